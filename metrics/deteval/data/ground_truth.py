@@ -1,0 +1,168 @@
+"""The objects that a model should find."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from deteval.data import columns
+from deteval.data.arrays import Array, Floats, Indices, Integers
+from deteval.data.catalog import Classes, UnitKind, Units
+from deteval.data.keys import Key, KeyColumn, as_keys
+from deteval.data.source import Source
+from deteval.errors import InputError, counted, some
+from deteval.files import PathLike
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GroundTruth:
+    """One row per object, in the order given. Make one with `read` or `from_arrays`.
+
+    `unit` and `label` are positions in `units` and `classes`. `extras` holds the columns that only some
+    protocols read, such as `area` and `crowd`.
+    """
+
+    source: Source
+    units: Units
+    classes: Classes
+    unit: Indices
+    label: Indices | None
+    boxes: Floats
+    frame: Integers | None = None
+    track: KeyColumn | None = None
+    extras: Mapping[str, Array] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def __repr__(self) -> str:
+        return f"<GroundTruth of {counted(len(self), 'box')} in {counted(len(self.units), self.units.kind)}>"
+
+    @staticmethod
+    def read(path: PathLike, *, format: str, **settings: Any) -> "GroundTruth":
+        """Reads a file or folder. Formats are named like the protocols, and some take settings."""
+        from deteval import formats
+
+        return formats.read_ground_truth(Path(path), format, **settings)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        *,
+        boxes: ArrayLike,
+        box_format: columns.BoxFormat,
+        image_ids: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        sequences: ArrayLike | None = None,
+        frames: ArrayLike | None = None,
+        track_ids: ArrayLike | None = None,
+        areas: ArrayLike | None = None,
+        crowd: ArrayLike | None = None,
+        ignore: ArrayLike | None = None,
+        difficult: ArrayLike | None = None,
+        heights: ArrayLike | None = None,
+        vis_ratios: ArrayLike | None = None,
+        inst_vis_ratios: ArrayLike | None = None,
+        env_occl_ratios: ArrayLike | None = None,
+        crowd_occl_ratios: ArrayLike | None = None,
+        images: Iterable[Key] | None = None,
+        sequence_lengths: Mapping[Any, int] | None = None,
+        classes: Mapping[Any, str] | Iterable[Key] | None = None,
+        attributes: Mapping[Any, Mapping[str, object]] | None = None,
+    ) -> "GroundTruth":
+        """Takes one entry per box, placed by `image_ids` or by `sequences`, `frames` and `track_ids`.
+
+        `areas` and `crowd` are COCO's, `difficult` is VOC's, and `heights` and the ratios are the pedestrian
+        benchmark's. `ignore` marks its ignore regions, and the rows that MOTChallenge does not consider.
+        `images`, `sequence_lengths` and `classes` list everything, also what has no objects. `classes` maps
+        ids to names, or lists ids, or lists names whose ids are then their positions. `attributes` maps an
+        image id or sequence to its `file_name`, `width`, `height` and anything else to slice by.
+        """
+        source = Source("GroundTruth.from_arrays")
+        unit, frame, track = columns.place_columns(source, image_ids, sequences, frames, track_ids)
+        label = None if labels is None else columns.key_column(labels, "labels", "label", source)
+        xywh = columns.box_column(boxes, box_format, source)
+        flags = _given_columns(source, crowd=crowd, ignore=ignore, difficult=difficult)
+        measures = _given_columns(
+            source,
+            areas=areas,
+            heights=heights,
+            vis_ratios=vis_ratios,
+            inst_vis_ratios=inst_vis_ratios,
+            env_occl_ratios=env_occl_ratios,
+            crowd_occl_ratios=crowd_occl_ratios,
+        )
+        place = {"image_ids" if frame is None else "sequences": unit}
+        columns.require_equal_lengths(
+            source, boxes=xywh, labels=label, frames=frame, track_ids=track, **place, **flags, **measures
+        )
+        columns.inverted_boxes(xywh, box_format, source)
+        extras: dict[str, Array] = {name: values != 0 for name, values in flags.items()}
+        for name, values in measures.items():
+            source.refuse(values < 0, lambda row: "a measure is negative", f"Check `{name}`.")
+            extras[name.removesuffix("s")] = values
+
+        units = _list_units(
+            "image" if frame is None else "sequence", unit, images, sequence_lengths, attributes, source
+        )
+        known = _list_classes(label, classes, source)
+        return cls(
+            source=source,
+            units=units,
+            classes=known,
+            unit=units.index(unit, source, f"Add it to `{'images' if frame is None else 'sequence_lengths'}`."),
+            label=None if label is None else known.index(label, source, "Add it to `classes`."),
+            boxes=xywh,
+            frame=frame,
+            track=track,
+            extras=extras,
+        )
+
+    def flags(self, name: str) -> Array:
+        """An optional yes-or-no column; no where it was not given."""
+        return self.extras[name] if name in self.extras else np.zeros(len(self), bool)
+
+
+def _given_columns(source: Source, **given: ArrayLike | None) -> dict[str, Floats]:
+    return {
+        name: columns.finite_column(values, name, f"value of `{name}`", source)
+        for name, values in given.items()
+        if values is not None
+    }
+
+
+def _list_units(
+    kind: UnitKind,
+    column: KeyColumn,
+    images: Iterable[Key] | None,
+    lengths: Mapping[Any, int] | None,
+    attributes: Mapping[Any, Mapping[str, object]] | None,
+    source: Source,
+) -> Units:
+    listed, misplaced = (images, lengths) if kind == "image" else (lengths, images)
+    if misplaced is not None:
+        raise InputError(f"{source.name}: `images` goes with image_ids=, and `sequence_lengths` with sequences=.")
+    ids = column.keys if listed is None else as_keys(listed, f"{source.name}: the list of {kind}s")
+    details = {key: dict(values) for key, values in (attributes or {}).items()}
+    if unknown := details.keys() - set(ids):
+        raise InputError(f"{source.name}: `attributes` describes {some(unknown)}, which is no listed {kind}.")
+    for key, length in (lengths or {}).items():
+        if not isinstance(length, int | np.integer) or length < 1:
+            raise InputError(f"{source.name}: the length of {key!r} is {length!r}; give a positive whole number.")
+        details.setdefault(key, {})["length"] = length
+    return Units.of(kind, ((key, details.get(key, {})) for key in ids), source)
+
+
+def _list_classes(label: KeyColumn | None, listed: Mapping[Any, str] | Iterable[Key] | None, source: Source) -> Classes:
+    if listed is None:
+        return Classes.of(((key, str(key)) for key in (label.keys if label else ())), source)
+    keys = as_keys(listed, f"{source.name}: `classes`")
+    if isinstance(listed, Mapping):
+        return Classes.of(zip(keys, map(str, listed.values()), strict=True), source)
+    if all(isinstance(key, str) and not key.isdecimal() for key in keys):
+        return Classes.of(enumerate(map(str, keys)), source)
+    return Classes.of(((key, str(key)) for key in keys), source)

@@ -1,0 +1,83 @@
+"""What a model found."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from deteval.data import columns
+from deteval.data.arrays import Array, Floats, Integers
+from deteval.data.keys import KeyColumn
+from deteval.data.source import Source
+from deteval.errors import counted
+from deteval.files import PathLike
+
+# A motion model now and then shrinks a box through zero; a mistaken box format does it to most.
+INVERTED_SHARE_OF_TRACKS = 0.5
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Predictions:
+    """One row per detection, in the order given. Make one with `read` or `from_arrays`.
+
+    Ids are kept as given, since only a ground truth can say what they mean. With `file_per_unit`, the keys
+    of `unit` name every file that was found, empty ones too.
+    """
+
+    source: Source
+    unit: KeyColumn
+    label: KeyColumn | None
+    boxes: Floats
+    scores: Floats | None
+    frame: Integers | None = None
+    track: KeyColumn | None = None
+    file_per_unit: bool = False
+    extras: Mapping[str, Array] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def __repr__(self) -> str:
+        return f"<Predictions of {counted(len(self), 'box')}>"
+
+    @staticmethod
+    def read(path: PathLike, *, format: str, **settings: Any) -> "Predictions":
+        """Reads a file or folder. Formats are named like the protocols, and some take settings."""
+        from deteval import formats
+
+        return formats.read_predictions(Path(path), format, **settings)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        *,
+        boxes: ArrayLike,
+        box_format: columns.BoxFormat,
+        image_ids: ArrayLike | None = None,
+        labels: ArrayLike | None = None,
+        scores: ArrayLike | None = None,
+        sequences: ArrayLike | None = None,
+        frames: ArrayLike | None = None,
+        track_ids: ArrayLike | None = None,
+    ) -> "Predictions":
+        """Takes one entry per box, placed by `image_ids` or by `sequences`, `frames` and `track_ids`.
+
+        Labels are class ids or names. The arrays are copied and never changed.
+        """
+        source = Source("Predictions.from_arrays")
+        unit, frame, track = columns.place_columns(source, image_ids, sequences, frames, track_ids)
+        label = None if labels is None else columns.key_column(labels, "labels", "label", source)
+        score = None if scores is None else columns.finite_column(scores, "scores", "score", source)
+        xywh = columns.box_column(boxes, box_format, source)
+        place = {"image_ids" if frame is None else "sequences": unit}
+        columns.require_equal_lengths(
+            source, boxes=xywh, labels=label, scores=score, frames=frame, track_ids=track, **place
+        )
+        tolerated = 0.0 if track is None else INVERTED_SHARE_OF_TRACKS
+        warnings = columns.inverted_boxes(xywh, box_format, source, tolerated_share=tolerated)
+        return cls(
+            source=source, unit=unit, label=label, boxes=xywh, scores=score, frame=frame, track=track, warnings=warnings
+        )

@@ -1,0 +1,34 @@
+"""Where rows came from, so that an error can point at one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from deteval.data.arrays import Array
+from deteval.errors import InputError
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, folder or call. Readers subclass it to speak of lines."""
+
+    name: str
+    record: str = "row"
+
+    def locate(self, row: int) -> str:
+        return f"{self.name}, {self.record} {row}"
+
+    def describe(self, bad: Array, fault: Callable[[int], str], mend: str) -> str | None:
+        """Words the first few rows marked in `bad`, and counts the rest. None if there are none."""
+        rows = np.flatnonzero(bad)
+        if not len(rows):
+            return None
+        lines = [f"{self.locate(row)}: {fault(row)}." for row in rows[:3].tolist()]
+        if len(rows) > len(lines):
+            lines.append(f"Likewise {len(rows) - len(lines):,} more.")
+        return ("\n" if len(lines) > 1 else " ").join([*lines, mend])
+
+    def refuse(self, bad: Array, fault: Callable[[int], str], mend: str) -> None:
+        if message := self.describe(bad, fault, mend):
+            raise InputError(message)

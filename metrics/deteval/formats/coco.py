@@ -1,0 +1,179 @@
+"""COCO's JSON files: annotations, and a list of results."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from deteval.data import columns
+from deteval.data.arrays import Floats
+from deteval.data.catalog import Classes, Units
+from deteval.data.ground_truth import GroundTruth
+from deteval.data.keys import KeyColumn, as_key
+from deteval.data.predictions import Predictions
+from deteval.data.source import Source
+from deteval.errors import InputError, counted, shorten
+from deteval.formats.coco_masks import measure_mask
+from deteval.formats.json_file import read_json
+
+Id = int | float | str
+_NO_MASK = msgspec.Raw(b"null")
+
+
+class _Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class _Detection(msgspec.Struct, gc=False):
+    image_id: Id
+    category_id: Id
+    score: float
+    bbox: _Box | None = None
+    segmentation: msgspec.Raw = _NO_MASK
+
+
+class _Annotation(msgspec.Struct, gc=False):
+    image_id: Id
+    category_id: Id
+    bbox: _Box
+    id: Id | None = None
+    area: float | None = None
+    iscrowd: bool | int | float | None = 0
+    ignore: bool | int | float | None = 0
+    segmentation: msgspec.Raw = _NO_MASK
+
+
+class _Category(msgspec.Struct, gc=False):
+    id: Id
+    name: Id | None = None
+
+
+class _Dataset(msgspec.Struct):
+    images: list[dict[str, Any]]
+    annotations: list[_Annotation]
+    categories: list[_Category]
+
+
+@dataclass(frozen=True)
+class _JsonList(Source):
+    def locate(self, row: int) -> str:
+        return f"{self.name}, {self.record}[{row}]"
+
+
+def read_ground_truth(path: Path) -> GroundTruth:
+    dataset = read_json(path, _Dataset, _ground_truth_advice)
+    source, annotations = _JsonList(str(path), "annotations"), dataset.annotations
+    units = Units.of("image", _image_entries(dataset.images, _JsonList(str(path), "images")), source)
+    category_ids = _ids(dataset.categories, "id", _JsonList(str(path), "categories"))
+    names = [category.name for category in dataset.categories]
+    classes = Classes.of(
+        ((category_ids[row], str(category_ids[row] if name is None else name)) for row, name in enumerate(names)),
+        source,
+    )
+    unit = units.index(_ids(annotations, "image_id", source), source, "Add it to `images`.")
+    boxes = _boxes([annotation.bbox for annotation in annotations], source)
+
+    area = np.array([annotation.area for annotation in annotations], float)
+    for row in np.flatnonzero(np.isnan(area)).tolist():
+        mask = measure_mask(annotations[row].segmentation, units.sizes[unit[row]], source.locate(row))
+        area[row] = mask.area if mask else boxes[row, 2] * boxes[row, 3]
+    source.refuse(area < 0, lambda row: f"the area is {area[row]}", "An area cannot be negative.")
+    return GroundTruth(
+        source=source,
+        units=units,
+        classes=classes,
+        unit=unit,
+        label=classes.index(_ids(annotations, "category_id", source), source, "Add it to `categories`."),
+        boxes=boxes,
+        extras={
+            "area": area,
+            "crowd": np.array([annotation.iscrowd for annotation in annotations], bool),
+            "ignore": np.array([annotation.ignore for annotation in annotations], bool),
+        },
+        warnings=_id_warnings([annotation.id for annotation in annotations if annotation.id is not None], path),
+    )
+
+
+def read_predictions(path: Path) -> Predictions:
+    detections = read_json(path, list[_Detection], _predictions_advice)
+    source = _JsonList(str(path), "")
+    given = [detection.bbox for detection in detections]
+    mask_areas = {}
+    if not all(given):
+        for row in [row for row, box in enumerate(given) if box is None]:
+            if not (mask := measure_mask(detections[row].segmentation, None, source.locate(row))):
+                raise InputError(f"{source.locate(row)}: the result has no `bbox`. Give one as [x, y, width, height].")
+            given[row], mask_areas[row] = _Box(*mask.box), mask.area
+    boxes = _boxes(given, source)
+    extras = {}
+    if mask_areas:
+        extras["area"] = boxes[:, 2] * boxes[:, 3]
+        extras["area"][list(mask_areas)] = list(mask_areas.values())
+    scores = np.fromiter(map(attrgetter("score"), detections), float, len(detections))
+    return Predictions(
+        source=source,
+        unit=_ids(detections, "image_id", source),
+        label=_ids(detections, "category_id", source),
+        boxes=boxes,
+        scores=columns.finite_column(scores, "score", "score", source),
+        extras=extras,
+    )
+
+
+def _ids(records: Sequence[object], field: str, source: Source) -> KeyColumn:
+    return KeyColumn.of(list(map(attrgetter(field), records)), field, source)
+
+
+def _boxes(given: Sequence[Any], source: Source) -> Floats:
+    numbers = np.fromiter(chain.from_iterable(map(msgspec.structs.astuple, given)), float, 4 * len(given))
+    boxes = columns.box_column(numbers.reshape(-1, 4), "xywh", source)
+    columns.inverted_boxes(boxes, "xywh", source)
+    return boxes
+
+
+def _image_entries(images: list[dict[str, Any]], source: Source) -> list[tuple[int | str, dict[str, Any]]]:
+    entries = []
+    for row, image in enumerate(images):
+        if (key := as_key(image.get("id"))) is None:
+            raise InputError(
+                f"{source.locate(row)}: an image needs an `id`, a whole number or text: {shorten(str(image))}"
+            )
+        del image["id"]
+        entries.append((key, image))
+    return entries
+
+
+def _id_warnings(ids: list[Id], path: Path) -> list[str]:
+    distinct = set(ids)
+    warnings = []
+    if len(distinct) < len(ids):
+        warnings.append(
+            f"{path}: {counted(len(ids) - len(distinct), 'annotation')} repeat another's id, as after joining files. "
+            "Every one is counted; pycocotools would replace all but the last."
+        )
+    if 0 in distinct:
+        warnings.append(
+            f"{path}: an annotation has the id 0. It counts like any other; pycocotools would take its match for "
+            "a false positive, and so give a lower AP."
+        )
+    return warnings
+
+
+def _ground_truth_advice(document: object) -> str:
+    if isinstance(document, list):
+        return "A list is the form of predictions: are the two arguments swapped? Ground truth comes first."
+    return "COCO ground truth lists `images`, `categories` and `annotations`, each with image_id, category_id and bbox."
+
+
+def _predictions_advice(document: object) -> str:
+    if isinstance(document, dict) and "annotations" in document:
+        return "This is the form of ground truth: are the two arguments swapped? Predictions are a plain list."
+    return "COCO predictions are a list of {image_id, category_id, bbox: [x, y, width, height], score}."

@@ -1,0 +1,70 @@
+"""Finds the files of each sequence in the folder layouts that MOTChallenge uses."""
+
+import configparser
+from pathlib import Path
+
+from deteval.data.catalog import Attribute
+from deteval.errors import InputError, some
+from deteval.files import files_by_stem, read_text, visible_entries
+
+# A lone file's name says nothing about its content, and must not make two results incomparable.
+LONE_SEQUENCE = "sequence"
+
+_TEXT = (".txt", ".csv")
+_ATTRIBUTE_NAMES = {"seqlength": "length", "imwidth": "width", "imheight": "height"}
+
+
+def ground_truth_files(path: Path) -> dict[str, tuple[Path, dict[str, Attribute]]]:
+    """Each sequence's file and attributes: from `<seq>/gt/gt.txt` folders, one such folder, or one file."""
+    if not path.is_dir():
+        return {LONE_SEQUENCE: (path, {})}
+    folders = [path] if _annotation_file(path) else [entry for entry in visible_entries(path) if entry.is_dir()]
+    found = {}
+    for folder in folders:
+        info = files_by_stem(folder, ".ini").get("seqinfo")
+        if file := _annotation_file(folder):
+            found[folder.absolute().name if folder.name != ".." else folder.resolve().name] = (file, _attributes(info))
+        elif info or (folder / "img1").is_dir():
+            raise InputError(f"{folder}: this sequence has no gt/gt.txt. Test splits are published without one.")
+    if not found:
+        raise InputError(
+            f"{path}: no ground truth here. Expected <sequence>/gt/gt.txt, and found "
+            f"{some(entry.name for entry in visible_entries(path))}. Are the two arguments swapped? "
+            "Ground truth comes first."
+        )
+    return found
+
+
+def prediction_files(path: Path) -> dict[str, Path]:
+    """Each sequence's file: from a folder of `<seq>.txt`, or one file."""
+    if not path.is_dir():
+        return {LONE_SEQUENCE: path}
+    if found := files_by_stem(path, *_TEXT):
+        return found
+    entries = some(entry.name for entry in visible_entries(path))
+    raise InputError(f"{path}: no predictions here. Expected a <sequence>.txt for each sequence, and found {entries}.")
+
+
+def _annotation_file(folder: Path) -> Path | None:
+    if not (folder / "gt").is_dir():
+        return None
+    return next((file for stem, file in files_by_stem(folder / "gt", *_TEXT).items() if stem.lower() == "gt"), None)
+
+
+def _attributes(info: Path | None) -> dict[str, Attribute]:
+    if info is None:
+        return {}
+    parser = configparser.ConfigParser(interpolation=None)
+    try:
+        parser.read_file(read_text(info).splitlines(), str(info))
+    except configparser.Error as error:
+        raise InputError(f"{info}: not an ini file: {error}") from None
+    attributes: dict[str, Attribute] = {
+        _ATTRIBUTE_NAMES.get(key, key): int(value) if value.isdecimal() and len(value) < 18 else value
+        for section in parser.sections()
+        if section.lower() == "sequence"
+        for key, value in parser[section].items()
+    }
+    if not isinstance(length := attributes.get("length"), int):
+        raise InputError(f"{info}: seqLength under [Sequence] must be the number of frames, and is {length!r}.")
+    return attributes

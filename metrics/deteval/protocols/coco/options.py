@@ -1,0 +1,58 @@
+"""COCO's constants, and the options that replace them."""
+
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+
+from deteval.data.arrays import Bytes, Floats
+from deteval.data.keys import ascending
+from deteval.errors import InputError
+from deteval.protocols.shared.box_inputs import BoxInputOptions
+
+# These exact doubles matter: the ninth is 0.8999999999999999, and i * 0.01 is not always i / 100.
+IOU_THRESHOLDS = tuple(np.linspace(0.5, 0.95, 10).tolist())
+RECALL_LEVELS = np.arange(101, dtype=np.float64) * 0.01
+SIZES = {"s": "small", "m": "medium", "l": "large"}
+
+_Threshold = Annotated[float, msgspec.Meta(gt=0, le=1)]
+_Cap = Annotated[int, msgspec.Meta(ge=1, lt=2**31)]
+
+
+class CocoOptions(BoxInputOptions, kw_only=True):
+    iou_type: Literal["bbox"] = "bbox"
+    iou_thresholds: _Threshold | Annotated[tuple[_Threshold, ...], msgspec.Meta(min_length=1, max_length=100)] = (
+        IOU_THRESHOLDS
+    )
+    max_detections: _Cap | Annotated[tuple[_Cap, ...], msgspec.Meta(min_length=1, max_length=10)] = (1, 10, 100)
+    classes: Annotated[tuple[int | str, ...], msgspec.Meta(min_length=1)] | None = None
+    class_agnostic: bool = False
+    score_threshold: float = 0.5
+    f1_iou_threshold: _Threshold = 0.5
+
+    def __post_init__(self) -> None:
+        # Two spellings of one setting must give one signature.
+        self.iou_thresholds, self.max_detections = self.thresholds, self.caps
+        if self.classes is not None:
+            self.classes = tuple(sorted(set(self.classes), key=ascending))
+        if not np.isfinite(self.score_threshold):
+            raise InputError(f"The option score_threshold={self.score_threshold} of coco is not a finite number.")
+
+    @property
+    def thresholds(self) -> tuple[float, ...]:
+        given = self.iou_thresholds
+        return tuple(sorted(set(given))) if isinstance(given, tuple) else (given,)
+
+    @property
+    def caps(self) -> tuple[int, ...]:
+        given = self.max_detections
+        return tuple(sorted(set(given) if isinstance(given, tuple) else {1, min(10, given), given}))
+
+
+def size_bands(area: Floats) -> Bytes:
+    """Bits 0 to 3: all, small, medium, large. Both ends of a range count, so an area can be in two."""
+    within = area <= 1e10
+    bands: Bytes = within.view(np.uint8) + 2 * (area <= 32**2).view(np.uint8)
+    bands += 4 * ((area >= 32**2) & (area <= 96**2)).view(np.uint8)
+    bands += 8 * ((area >= 96**2) & within).view(np.uint8)
+    return bands

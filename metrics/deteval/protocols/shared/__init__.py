@@ -1,0 +1,1 @@
+"""Rules and checks that several protocols have in common."""

@@ -1,0 +1,127 @@
+"""Runs every family of metrics on a timeline, and keeps what became of each true box.
+
+The tables: `sequences` has the totals; `tracks` the true tracks by ascending id; `boxes` their boxes, track by
+track; `alarms` counts false positives by cause.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from deteval.data.arrays import Array, Flags, Floats, Indices, Integers
+from deteval.data.evidence import Evidence, Table
+from deteval.data.ground_truth import GroundTruth
+from deteval.data.keys import KeyColumn
+from deteval.data.outcomes import NEARBY, Alarms, Cause, Outcomes
+from deteval.kernels.sums import weighted_sums
+from deteval.protocols.base import Metric
+from deteval.protocols.tracking import clear, hota, identity, vace
+from deteval.protocols.tracking.timeline import Timeline
+
+_COUNTS = {
+    "Dets": Metric.count("predicted boxes that are scored", None),
+    "GT_Dets": Metric.count("true boxes that are scored", None),
+    "IDs": Metric.count("predicted tracks", None),
+    "GT_IDs": Metric.count("true tracks", None),
+}
+METRICS = hota.METRICS | clear.METRICS | identity.METRICS | vace.METRICS | _COUNTS
+
+
+def score(timeline: Timeline, truth: GroundTruth, threshold: float, lengths: Array) -> dict[str, dict[str, Array]]:
+    """In the tables, `unit` is the timeline's own number of the sequence."""
+    true, predicted = timeline.truth, timeline.predicted
+    clear_totals, chosen = clear.count(timeline, threshold, lengths)
+    identity_totals, identities = identity.count(timeline, threshold)
+    totals: dict[str, Array] = {
+        "unit": np.arange(timeline.sequences, dtype=np.int32),
+        "Dets": timeline.total(predicted.track_sequence, predicted.track_length),
+        "GT_Dets": timeline.total(true.track_sequence, true.track_length),
+        "IDs": timeline.total(predicted.track_sequence),
+        "GT_IDs": timeline.total(true.track_sequence),
+        **hota.count(timeline),
+        **clear_totals,
+        **identity_totals,
+        **vace.count(timeline),
+    }
+
+    assert truth.frame is not None
+    assert truth.track is not None
+    cause, overlap, alarms = _causes(timeline, chosen, identities, threshold)
+    order, starts = true.by_track
+    ids = [str(truth.track[row]) for row in true.rows[order[starts[:-1]]].tolist()]
+    return {
+        "sequences": totals,
+        "tracks": {"unit": true.track_sequence, "id": np.array(ids, str), "length": true.track_length},
+        "boxes": {
+            "unit": true.sequence.take(order),
+            "frame": truth.frame.take(true.rows.take(order)),
+            "cause": cause.take(order),
+            "overlap": overlap.take(order),
+        },
+        "alarms": alarms,
+    }
+
+
+def _causes(
+    timeline: Timeline, chosen: Integers, identities: Flags, threshold: float
+) -> tuple[Array, Array, dict[str, Array]]:
+    """By CLEAR's matches. A match with another track than the one IDF1 ties to the object is an identity switch."""
+    pairs, matched = timeline.pairs, chosen >= 0
+    entries = chosen[matched]
+    false = np.ones(len(timeline.predicted), bool)
+    false[pairs.column[entries]] = False
+    stray = np.flatnonzero(false.take(pairs.column) & (pairs.overlap >= min(NEARBY, threshold)))
+
+    cause = np.full(len(chosen), Cause.NOT_DETECTED, np.uint8)
+    cause[np.searchsorted(pairs.starts, stray, side="right") - 1] = Cause.BADLY_PLACED
+    cause[matched] = np.where(identities[timeline.links.of_entry[entries]], Cause.NONE, Cause.IDENTITY_SWITCH)
+    overlap = np.zeros(len(chosen), np.uint8)
+    overlap[matched] = np.round(100 * pairs.overlap[entries])
+
+    alarm = np.full(len(false), Cause.BACKGROUND, np.uint8)
+    alarm[pairs.column[stray]] = Cause.BADLY_PLACED
+    alarm[pairs.column[stray[pairs.overlap[stray] >= threshold]]] = Cause.DUPLICATE
+    kinds, count = np.unique(
+        timeline.predicted.sequence[false].astype(np.int64) * 256 + alarm[false], return_counts=True
+    )
+    alarms: dict[str, Array] = {
+        "unit": (kinds // 256).astype(np.int32),
+        "cause": (kinds % 256).astype(np.uint8),
+        "count": count.astype(np.int64),
+    }
+    return cause, overlap, alarms
+
+
+def figures(totals: Mapping[str, Floats], *, single_sequences: bool) -> dict[str, Floats]:
+    return (
+        hota.figures(totals)
+        | clear.figures(totals, single_sequences=single_sequences)
+        | identity.figures(totals)
+        | vace.figures(totals)
+        | {name: totals[name] for name in _COUNTS}
+    )
+
+
+def pooled(sequences: Table, weights: Indices) -> dict[str, Floats]:
+    """The totals of all sequences together, for each weighting. Pooling is not a mean of the sequences' scores."""
+    rows = len(sequences["unit"])
+    return {
+        name: weighted_sums(weights, sequences["unit"], values.reshape(rows, -1)).reshape(-1, *values.shape[1:])
+        for name, values in sequences.items()
+        if name != "unit"
+    }
+
+
+def outcomes(evidence: Evidence, threshold: float) -> Outcomes:
+    boxes, tracks, alarms = (evidence.tables[name] for name in ("boxes", "tracks", "alarms"))
+    track = np.repeat(np.arange(len(tracks["id"]), dtype=np.int32), tracks["length"])
+    return Outcomes(
+        basis=f"at IoU {threshold:g}",
+        unit=boxes["unit"],
+        credit=2 * (boxes["cause"] == Cause.NONE).astype(np.int8) + (boxes["cause"] == Cause.IDENTITY_SWITCH),
+        cause=boxes["cause"],
+        overlap=boxes["overlap"],
+        track=KeyColumn(tracks["id"].tolist(), track),
+        frame=boxes["frame"],
+        alarms=Alarms(unit=alarms["unit"], cause=alarms["cause"], count=alarms["count"]),
+    )
