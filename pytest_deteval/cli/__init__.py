@@ -1,0 +1,47 @@
+"""The `deteval` command: one module a command, imported only when that command runs."""
+
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from deteval.errors import InputError, InputWarning, printable
+
+COMMANDS = ("accept", "compare", "demo", "evaluate", "localization", "mods", "mot", "pedestrian", "robmots", "video")
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", InputWarning)
+            warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {_lines(message)}", err=True)
+            try:
+                return super().invoke(ctx)
+            except BrokenPipeError:
+                raise
+            except (InputError, OSError) as error:
+                raise _BadInput(_lines(error)) from None
+
+
+def _lines(message: object) -> str:
+    return "\n".join(map(printable, str(message).split("\n")))
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pytest-deteval")
+def main() -> None:
+    """Detection and tracking metrics, and gates on them.
+
+    Exit status: 0 done, 1 a gate failed, 2 bad input or usage.
+    """

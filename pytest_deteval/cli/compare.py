@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from deteval import evaluate
+from deteval.files import write_atomically
+from deteval.protocols import find_protocol
+from pytest_deteval import checks, limits
+from pytest_deteval.cli.settings import set_option
+from pytest_deteval.report.failure import failure_text
+from pytest_deteval.report.json_report import json_report
+from pytest_deteval.report.markdown import markdown_report
+from pytest_deteval.report.tables import checks_table
+from pytest_deteval.verdicts import TestRecord
+
+
+@click.command("compare")
+@click.argument("protocol")
+@click.argument("ground_truth", type=Path)
+@click.argument("baseline", type=Path)
+@click.argument("candidate", type=Path)
+@set_option
+@click.option(
+    "--metric", "metrics", multiple=True, metavar="NAME", help="A name or glob. Default: the headline metrics."
+)
+@click.option("--tolerance", type=float, default=0.0, show_default=True, help="How much worse a metric may get.")
+@click.option("--noise-limit", type=float, help="How much worse it may get if that cannot be told from sampling noise.")
+@click.option("--markdown", type=Path, metavar="FILE", help="Write a report for a pull request or a step summary.")
+@click.option("--json", "as_json", is_flag=True, help="Print the verdict as one JSON object.")
+@click.option("-v", "--verbose", is_flag=True, help="List more of what got worse.")
+def command(
+    protocol: str,
+    ground_truth: Path,
+    baseline: Path,
+    candidate: Path,
+    options: dict[str, Any],
+    metrics: tuple[str, ...],
+    tolerance: float,
+    noise_limit: float | None,
+    markdown: Path | None,
+    as_json: bool,
+    verbose: bool,
+) -> None:
+    """Gate one set of predictions against another. Exits with 1 on a regression."""
+    if markdown and markdown.resolve() in (ground_truth.resolve(), baseline.resolve(), candidate.resolve()):
+        raise click.BadParameter("this would overwrite an input.", param_hint="--markdown")
+    rules = find_protocol(protocol)
+    truth = rules.read_ground_truth(ground_truth, rules.parse_options(options))
+    before, after = (evaluate(protocol, truth, predictions, **options) for predictions in (baseline, candidate))
+    gate = checks.regression_gate(
+        after, before, limits.regression_limits(after, metrics or None, tolerance, noise_limit), noise_limit
+    )
+    records = [TestRecord(test=f"{candidate} against {baseline}", passed=not gate.failed, gates=[gate])]
+    if markdown:
+        write_atomically(markdown, markdown_report(records).encode())
+    if as_json:
+        click.echo(json_report(records), nl=False)
+    else:
+        table = [checks_table(gate, "plain", verbose=verbose)] if gate.checks else []
+        click.echo("\n\n".join([*table, failure_text(gate, verbose=verbose) if gate.failed else "No regression."]))
+    raise SystemExit(int(gate.failed))

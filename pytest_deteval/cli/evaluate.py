@@ -1,0 +1,36 @@
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from deteval import evaluate
+from pytest_deteval.cli.settings import set_option
+
+
+@click.command("evaluate")
+@click.argument("protocol")
+@click.argument("ground_truth", type=Path)
+@click.argument("predictions", type=Path)
+@set_option
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object: protocol, signature, metrics, warnings.")
+@click.option("--save", type=Path, metavar="FILE", help="Store the result, to serve as a baseline.")
+def command(
+    protocol: str, ground_truth: Path, predictions: Path, options: dict[str, Any], as_json: bool, save: Path | None
+) -> None:
+    """Score predictions by a protocol's rules."""
+    if save and save.resolve() in (ground_truth.resolve(), predictions.resolve()):
+        raise click.BadParameter("this would overwrite an input.", param_hint="--save")
+    result = evaluate(protocol, ground_truth, predictions, **options)
+    if save:
+        result.save(save)
+    if as_json:
+        report = {
+            "protocol": protocol,
+            "signature": result.signature,
+            "metrics": result.metrics,
+            "warnings": result.warnings,
+        }
+        click.echo(msgspec.json.format(msgspec.json.encode(report)))
+    else:
+        click.echo(result)

@@ -1,0 +1,137 @@
+"""Options, the fixture and hooks. Nothing heavy is imported until a test uses a gate."""
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_deteval import ledger
+from pytest_deteval.baselines import Baseline, baselines_folder
+
+_UNUSED = "deteval-unused"
+_RECORD = "deteval_record"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("deteval", "detection and tracking gates")
+    group.addoption("--deteval-update", action="store_true", help="Record the baselines of the tests that pass.")
+    group.addoption(
+        "--deteval-ratchet", action="store_true", help="Gate as usual, and raise the baselines that improved."
+    )
+    group.addoption("--deteval-unused", action="store_true", help="List the baselines that no test owns.")
+    group.addoption("--deteval-candidates", metavar="DIR", help="Leave new baselines in DIR, for `deteval accept`.")
+    group.addoption("--deteval-markdown", metavar="FILE", help="Write a report for a pull request or a step summary.")
+    group.addoption("--deteval-json", metavar="FILE", help="Write every gate's verdict as JSON.")
+    parser.addini("deteval_baselines", "The baselines' folder, relative to the rootdir.", default="reference_results")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if (given := config.option.deteval_candidates) is not None:
+        candidates, baselines = (config.invocation_params.dir / given).resolve(), baselines_folder(config).resolve()
+        if candidates.is_relative_to(baselines):
+            raise pytest.UsageError("--deteval-candidates must lie outside the baselines' folder.")
+    if config.option.deteval_unused:
+        from pytest_deteval.unused import UnusedBaselines
+
+        config.pluginmanager.register(UnusedBaselines(config), _UNUSED)
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(_Reporter(config), "deteval-reporter")
+
+
+@pytest.fixture
+def deteval_baseline(request: pytest.FixtureRequest) -> Baseline:
+    """This test's baseline. Pass it to an assertion; `pytest --deteval-update` records it."""
+    if not request.path.is_relative_to(request.config.rootpath):
+        pytest.fail(f"{request.path} lies outside the rootdir, so its baselines have no place. Set --rootdir.", False)
+    return Baseline.of(request.node)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not file_path.name.lower().endswith((".deteval.yaml", ".deteval.yml")):
+        return None
+    from pytest_deteval.gates import GateFile
+
+    return GateFile.from_parent(parent, path=file_path)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
+    with ledger.kept_for(item):
+        return (yield)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup() -> Generator[None, None, None]:
+    if test := ledger.current():
+        test.restart()
+    return (yield)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    test = ledger.current()
+    if test is None or test.item is not item:
+        return report
+    # A test that is expected to fail describes a model that is known to be bad, even when an update lets it pass.
+    test.passed &= report.passed and not hasattr(report, "wasxfail")
+    test.failed |= report.failed
+    if report.when == "teardown":
+        if unused := item.config.pluginmanager.get_plugin(_UNUSED):
+            unused.note_finished(test)
+        if test.gates or test.staged:
+            _attach_record(test, report)
+        # A result holds all its evidence, and must not outlive its test.
+        test.restart()
+    return report
+
+
+def _attach_record(test: ledger.Ledger, report: pytest.TestReport) -> None:
+    """On the last report, because that is what xdist sends on and the JUnit file is written from."""
+    import msgspec
+
+    from pytest_deteval.report.junit import properties
+    from pytest_deteval.updates import settle
+
+    try:
+        record = settle(test)
+    except OSError as error:
+        report.outcome, report.longrepr = "failed", f"A baseline could not be written: {error}"
+        return
+    setattr(report, _RECORD, msgspec.to_builtins(record))
+    report.user_properties.extend(properties(record))
+
+
+class _Reporter:
+    """Gathers the records of all tests in the one process that reports."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.records: dict[str, object] = {}
+        self.failed: set[str] = set()
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "setup":
+            self.records.pop(report.nodeid, None)
+        if report.failed:
+            self.failed.add(report.nodeid)
+        if hasattr(report, _RECORD):
+            self.records[report.nodeid] = getattr(report, _RECORD)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.failed.add(report.nodeid)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        options = self.config.option
+        if options.deteval_markdown or options.deteval_json or options.deteval_candidates:
+            from pytest_deteval.report.session import write_files
+
+            write_files(session, self.records, self.failed)
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self.records:
+            from pytest_deteval.report.session import write_summary
+
+            write_summary(terminalreporter, self.records)

@@ -1,0 +1,1 @@
+"""Turns verdicts into text for people and files for CI."""

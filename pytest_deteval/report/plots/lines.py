@@ -1,0 +1,40 @@
+"""Draws the curves of any protocol."""
+
+from collections.abc import Mapping
+
+from matplotlib.figure import Figure
+
+from deteval import Result
+from deteval.data.curve import Curve
+from pytest_deteval.report.plots.style import COLOURS, literal, new_axes
+
+_DASHES = ("-", "--", "-.", ":")
+
+
+def plot_curves(curves: Mapping[str, Curve]) -> Figure:
+    """One line for each name, on the axes of the first."""
+    first = next(iter(curves.values()))
+    figure, axes = new_axes(first.title, first.x_label, first.y_label)
+    for index, (name, curve) in enumerate(curves.items()):
+        dashes = _DASHES[(index + index // len(COLOURS)) % len(_DASHES)]
+        marker = "o" if len(curve.x) == 1 else None
+        axes.plot(
+            curve.x, curve.y, linestyle=dashes, marker=marker, color=COLOURS[index % len(COLOURS)], label=literal(name)
+        )
+    if first.log_x and any((curve.x > 0).any() for curve in curves.values()):
+        axes.set_xscale("log")
+    if first.log_y and any((curve.y > 0).any() for curve in curves.values()):
+        axes.set_yscale("log")
+    else:
+        axes.set_ylim(bottom=0)
+    axes.legend(frameon=False)
+    return figure
+
+
+def plot_results(results: Mapping[str, Result]) -> dict[str, Figure]:
+    """A figure for each of the protocol's curves, by title, with a line for each named result."""
+    by_title: dict[str, dict[str, Curve]] = {}
+    for name, result in results.items():
+        for curve in result.curves():
+            by_title.setdefault(curve.title, {})[name] = curve
+    return {title: plot_curves(curves) for title, curves in by_title.items()}

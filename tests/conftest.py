@@ -1,0 +1,17 @@
+import pytest
+
+# pytester forgets the modules that a run imported, and compiled ones cannot be imported twice.
+import scipy.optimize
+import scipy.sparse.csgraph
+import scipy.special  # noqa: F401
+from click.testing import CliRunner
+
+from pytest_deteval.cli import main
+
+
+@pytest.fixture
+def cli():
+    """Runs `deteval` in this process. A traceback fails the test."""
+    return lambda *arguments: CliRunner().invoke(
+        main, [str(argument) for argument in arguments], catch_exceptions=False
+    )

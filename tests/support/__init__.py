@@ -1,0 +1,1 @@
+"""Scenes and oracles that several test modules share."""
