@@ -18,7 +18,7 @@ from deteval.data.predictions import Predictions
 from deteval.data.source import Source
 from deteval.errors import InputError, shorten
 from deteval.formats.number_table import NumberTable, line_of_row, split_line
-from deteval.formats.sequence_folders import ground_truth_files, prediction_files
+from deteval.formats.sequence_folders import SequenceFiles, ground_truth_files, prediction_files
 
 FRAME, TRACK, BOX, CONFIDENCE, CLASS = 0, 1, slice(2, 6), 6, 7
 NO_CLASS = -1
@@ -74,7 +74,11 @@ class _Rows:
 
 
 def read_ground_truth(path: Path) -> GroundTruth:
-    files = ground_truth_files(path)
+    return ground_truth_from(path, ground_truth_files(path))
+
+
+def ground_truth_from(path: Path, files: SequenceFiles) -> GroundTruth:
+    """Of these sequences, wherever their files lie. Messages call the whole `path`."""
     rows = _Rows(path, {name: file for name, (file, _) in files.items()}, f"{_LAYOUT},consider")
     units = Units.of("sequence", ((name, attributes) for name, (_, attributes) in files.items()), rows.source)
     classes = Classes.of(((key, str(key)) for key in rows.label.keys), rows.source)
@@ -93,7 +97,11 @@ def read_ground_truth(path: Path) -> GroundTruth:
 
 
 def read_predictions(path: Path) -> Predictions:
-    rows = _Rows(path, prediction_files(path), f"{_LAYOUT},confidence")
+    return predictions_from(path, prediction_files(path))
+
+
+def predictions_from(path: Path, files: dict[str, Path]) -> Predictions:
+    rows = _Rows(path, files, f"{_LAYOUT},confidence")
     return Predictions(
         source=rows.source,
         unit=rows.unit,

@@ -1,12 +1,13 @@
 """MOTChallenge's box tracking benchmarks, and tracks of one's own."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
 
 from deteval.data.arrays import Array, Floats, Indices
 from deteval.data.catalog import Units
+from deteval.data.curve import Curve
 from deteval.data.digest import content_digest, key_hashes, row_hashes
 from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
@@ -18,7 +19,7 @@ from deteval.kernels.threads import run_each, spans
 from deteval.protocols.base import Metric, Protocol
 from deteval.protocols.mot.benchmarks import MotOptions, Roles, roles, true_classes
 from deteval.protocols.shared.plausibility import box_warnings
-from deteval.protocols.tracking import scoring
+from deteval.protocols.tracking import hota, scoring
 from deteval.protocols.tracking.inputs import (
     Tracks,
     frames_and_ids,
@@ -92,6 +93,10 @@ class Mot(Protocol[MotOptions]):
 
     def outcomes(self, evidence: Evidence, options: MotOptions, baseline: Mapping[str, float]) -> Outcomes:
         return scoring.outcomes(evidence, options.threshold)
+
+    def curves(self, evidence: Evidence, options: MotOptions) -> Sequence[Curve]:
+        totals = scoring.pooled(evidence.tables["sequences"], np.ones((1, len(evidence.units)), np.int32))
+        return [hota.threshold_curve("HOTA by threshold", "HOTA", hota.curves(totals)["HOTA"][0])]
 
     def has_objects(self, metrics: Mapping[str, float]) -> bool:
         return metrics["GT_Dets"] > 0

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from deteval.data.arrays import Array, Floats
+from deteval.data.curve import Curve
 from deteval.data.keys import factorize
 from deteval.protocols.base import Metric
 from deteval.protocols.shared.ratios import ratio_or_zero
@@ -13,6 +14,8 @@ from deteval.protocols.tracking.timeline import EPSILON, Timeline
 THRESHOLDS = 0.05 + 0.05 * np.arange(19)
 _LINK_TOTALS = ("hota_matches", "association", "association_recall", "association_precision")
 
+# The ones of which RobMOTS gives a final score.
+MAIN_METRICS = ("HOTA", "DetA", "AssA", "DetRe", "DetPr", "AssRe", "AssPr", "LocA")
 METRICS = {
     "HOTA": Metric("geometric mean of DetA and AssA, averaged over 19 IoU thresholds"),
     "DetA": Metric("detection accuracy"),
@@ -92,6 +95,10 @@ def curves(totals: Mapping[str, Floats]) -> dict[str, Floats]:
         "LocA": np.maximum(totals["hota_overlap"], 1e-10) / np.maximum(matches, 1e-10),
         "OWTA": np.sqrt(recall * association),
     }
+
+
+def threshold_curve(title: str, metric: str, values: Floats) -> Curve:
+    return Curve(title=title, x_label="IoU threshold", y_label=metric, x=THRESHOLDS, y=values)
 
 
 def figures(totals: Mapping[str, Floats]) -> dict[str, Floats]:

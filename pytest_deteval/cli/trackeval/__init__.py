@@ -1,0 +1,1 @@
+"""What `deteval mot` and `deteval robmots` share: TrackEval's flags, tables and files."""

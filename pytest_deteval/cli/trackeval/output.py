@@ -1,0 +1,83 @@
+"""Prints a sheet, and writes it as TrackEval's summary, details and plots."""
+
+import csv
+import io
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import click
+from tabulate import tabulate
+
+from deteval.errors import printable
+from deteval.files import write_atomically
+from deteval.protocols.tracking.hota import THRESHOLDS
+from pytest_deteval.cli.trackeval.flags import Flags
+from pytest_deteval.cli.trackeval.sheets import COMBINED, COUNTS, DETAILED_FIELDS, SUMMARY_FIELDS, Row, Sheet
+
+_PERCENTS = [round(100 * threshold) for threshold in THRESHOLDS.tolist()]
+
+
+def is_reported(sheet: Sheet, flags: Flags) -> bool:
+    return flags.output_empty_classes or bool(sheet.combined["Dets"] > 0)
+
+
+def print_sheet(sheet: Sheet, title: str, families: Collection[str], flags: Flags) -> None:
+    rows = {} if flags.print_only_combined else sheet.sequences
+    for family, fields in SUMMARY_FIELDS.items():
+        if family in (*families, "Count"):
+            names = fields.split()
+            cells = [[name, *_summary(row, names)] for name, row in [*rows.items(), (COMBINED, sheet.combined)]]
+            print_table([f"{family}: {title}-{sheet.name}", *names], cells)
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    cells = [list(map(printable, row)) for row in (headers, *rows)]
+    click.echo("\n" + tabulate(cells, tablefmt="plain", disable_numparse=True))
+
+
+def write_sheet(sheet: Sheet, title: str, families: Collection[str], folder: Path, flags: Flags) -> None:
+    if flags.output_summary:
+        names = _fields(SUMMARY_FIELDS, families)
+        write_table(folder / f"{sheet.name}_summary.txt", [names, _summary(sheet.combined, names)], " ")
+    if flags.output_detailed:
+        names = _fields(DETAILED_FIELDS, families)
+        rows = [
+            [name, *(value for _, value in _details(row, names))]
+            for name, row in [*sheet.sequences.items(), (COMBINED, sheet.combined)]
+        ]
+        header = ["seq", *(column for column, _ in _details(sheet.combined, names))]
+        write_table(folder / f"{sheet.name}_detailed.csv", [header, *rows])
+    if flags.plot_curves and "HOTA" in families:
+        from pytest_deteval.report.plots.hota import plot_hota
+        from pytest_deteval.report.plots.style import save_figure
+
+        figure = plot_hota(f"{title} - {sheet.name}", sheet.combined)
+        for suffix in ("png", "pdf"):
+            save_figure(figure, folder / f"{sheet.name}_plot.{suffix}")
+
+
+def write_table(path: Path, rows: Iterable[Sequence[object]], delimiter: str = ",") -> None:
+    """Each row begins with a name, which a spreadsheet must not take for a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=delimiter)
+    for name, *cells in rows:
+        is_formula = delimiter == "," and str(name).startswith(("=", "+", "-", "@", "\t", "\r"))
+        writer.writerow([f"'{name}" if is_formula else name, *cells])
+    write_atomically(path, text.getvalue().encode(errors="backslashreplace"))
+
+
+def _fields(by_family: Mapping[str, str], families: Collection[str]) -> list[str]:
+    return [name for family, names in by_family.items() if family in (*families, "Count") for name in names.split()]
+
+
+def _summary(row: Row, names: Sequence[str]) -> list[str]:
+    return [str(int(row[name])) if name in COUNTS else f"{100 * row[name].mean():1.5g}" for name in names]
+
+
+def _details(row: Row, names: Sequence[str]) -> Iterator[tuple[str, float]]:
+    for name in names:
+        if row[name].ndim:
+            yield from zip([f"{name}___{percent}" for percent in _PERCENTS], row[name].tolist(), strict=True)
+            yield f"{name}___AUC", float(row[name].mean())
+        else:
+            yield name, int(row[name]) if name in COUNTS else float(row[name])

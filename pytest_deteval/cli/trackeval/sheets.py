@@ -1,0 +1,81 @@
+"""One class's results, under TrackEval's names and in its order."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from deteval.data.arrays import Array, Floats
+from deteval.protocols.shared.ratios import mean_of_defined
+from deteval.protocols.tracking import hota, scoring
+
+COMBINED = "COMBINED"
+
+_RATES = "MOTA MOTP MODA CLR_Re CLR_Pr MTR PTR MLR"
+_EVENTS = "CLR_TP CLR_FN CLR_FP IDSW MT PT ML Frag"
+_LOOSEST = "HOTA(0) LocA(0) HOTALocA(0)"
+_BY_THRESHOLD = " ".join([*hota.MAIN_METRICS, "OWTA"])
+_IDENTITY = "IDF1 IDR IDP IDTP IDFN IDFP"
+_COUNT = "Dets GT_Dets IDs GT_IDs"
+_J_AND_F = "J-Mean J-Recall J-Decay F-Mean F-Recall F-Decay J&F"
+
+SUMMARY_FIELDS = {
+    "HOTA": f"{_BY_THRESHOLD} {_LOOSEST}",
+    "CLEAR": f"{_RATES} {_EVENTS} sMOTA",
+    "Identity": _IDENTITY,
+    "Count": _COUNT,
+    "VACE": "SFDA ATA",
+    "JAndF": _J_AND_F,
+}
+DETAILED_FIELDS = {
+    "HOTA": f"{_LOOSEST} {_BY_THRESHOLD} HOTA_TP HOTA_FN HOTA_FP",
+    "CLEAR": f"{_RATES} sMOTA CLR_F1 FP_per_frame MOTAL MOTP_sum {_EVENTS} CLR_Frames",
+    "Identity": _IDENTITY,
+    "VACE": "STDA ATA FDA SFDA VACE_IDs VACE_GT_IDs num_non_empty_timesteps",
+    "JAndF": f"{_J_AND_F} num_gt_tracks",
+    "Count": _COUNT,
+}
+_OTHER_COUNTS = "HOTA_TP HOTA_FN HOTA_FP VACE_IDs VACE_GT_IDs num_non_empty_timesteps num_gt_tracks"
+COUNTS = {name for name, metric in scoring.METRICS.items() if metric.is_count} | set(_OTHER_COUNTS.split())
+
+Row = Mapping[str, Array]  # a field is one number, or one for each threshold
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    sequences: Mapping[str, Row]
+    combined: Row
+
+
+def rows_of(totals: Mapping[str, Floats], *, single_sequences: bool) -> list[Row]:
+    matches = totals["hota_matches"]
+    fields = {
+        **scoring.figures(totals, single_sequences=single_sequences),
+        **hota.curves(totals),
+        "HOTA_TP": matches,
+        "HOTA_FN": totals["GT_Dets"][:, None] - matches,
+        "HOTA_FP": totals["Dets"][:, None] - matches,
+        "MOTP_sum": totals["clear_overlap"],
+        "VACE_IDs": totals["IDs"],
+        "VACE_GT_IDs": totals["GT_IDs"],
+        "num_non_empty_timesteps": totals["frames_with_boxes"],
+        "num_gt_tracks": totals["GT_IDs"],
+    }
+    return [{name: values[row] for name, values in fields.items()} for row in range(len(matches))]
+
+
+def sheet_of(name: str, sequences: Sequence[str], totals: Mapping[str, Floats], *, itemised: bool = True) -> Sheet:
+    """`totals` has a row for each of `sequences`."""
+    [combined] = rows_of({key: values.sum(0, keepdims=True) for key, values in totals.items()}, single_sequences=False)
+    rows = zip(sequences, rows_of(totals, single_sequences=True), strict=True) if itemised else ()
+    return Sheet(name, dict(sorted(rows, key=lambda row: row[0])), combined)
+
+
+def class_average(name: str, sheets: Sequence[Sheet]) -> Sheet:
+    """Scores are averaged and counts added. An undefined score is left out."""
+    combined = {}
+    for field in sheets[0].combined:
+        values = np.array([sheet.combined[field] for sheet in sheets])
+        combined[field] = values.sum(axis=0) if field in COUNTS else mean_of_defined(values.T)
+    return Sheet(name, {}, combined)
