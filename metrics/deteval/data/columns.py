@@ -17,7 +17,7 @@ BOX_FORMATS = ("xywh", "xyxy", "cxcywh")
 COORDINATE_LIMIT = 1e15
 
 
-def _as_array(values: ArrayLike, dtype: type | None, argument: str, source: Source) -> Array:
+def as_array(values: ArrayLike, dtype: type | None, argument: str, source: Source) -> Array:
     try:
         return np.asarray(values, dtype)
     except (TypeError, ValueError, OverflowError, RuntimeError) as error:
@@ -34,7 +34,7 @@ def key_column(values: ArrayLike, argument: str, what: str, source: Source) -> K
     # NumPy would turn a list of numbers and text into text, and one with huge numbers into floats.
     if isinstance(values, list | tuple) and set(map(type, values)) <= {int, float, str}:
         return KeyColumn.of(values, what, source)
-    array = _one_per_row(_as_array(values, None, argument, source), argument, source)
+    array = _one_per_row(as_array(values, None, argument, source), argument, source)
     try:
         return KeyColumn.of(array, what, source)
     except TypeError as error:
@@ -43,7 +43,7 @@ def key_column(values: ArrayLike, argument: str, what: str, source: Source) -> K
 
 def finite_column(values: ArrayLike, argument: str, what: str, source: Source) -> Floats:
     """A copy, so that later changes to the caller's array change nothing."""
-    column: Floats = _one_per_row(_as_array(values, np.float64, argument, source), argument, source) + 0.0
+    column: Floats = _one_per_row(as_array(values, np.float64, argument, source), argument, source) + 0.0
     source.refuse(~np.isfinite(column), lambda row: f"the {what} is {column[row]}", "It must be a finite number.")
     return column
 
@@ -64,7 +64,7 @@ def box_column(values: ArrayLike, box_format: str, source: Source) -> Floats:
         raise InputError(
             f"{source.name}: unknown box_format {box_format!r}. {suggestion(str(box_format), BOX_FORMATS)}"
         )
-    given = _as_array(values, np.float64, "boxes", source)
+    given = as_array(values, np.float64, "boxes", source)
     if given.shape == (0,):
         given = given.reshape(0, 4)
     if given.ndim != 2 or given.shape[1] != 4:

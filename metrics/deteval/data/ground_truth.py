@@ -12,6 +12,8 @@ from deteval.data import columns
 from deteval.data.arrays import Array, Floats, Indices, Integers
 from deteval.data.catalog import Classes, UnitKind, Units
 from deteval.data.keys import Key, KeyColumn, as_keys
+from deteval.data.masks import Masks
+from deteval.data.shapes import MaskLike, Shapes
 from deteval.data.source import Source
 from deteval.errors import InputError, counted, some
 from deteval.files import PathLike
@@ -33,6 +35,8 @@ class GroundTruth:
     boxes: Floats
     frame: Integers | None = None
     track: KeyColumn | None = None
+    masks: Masks | None = None
+    keypoints: Floats | None = None  # by row and keypoint: x, y and a flag
     extras: Mapping[str, Array] = field(default_factory=dict)
     warnings: Sequence[str] = ()
 
@@ -53,8 +57,10 @@ class GroundTruth:
     def from_arrays(
         cls,
         *,
-        boxes: ArrayLike,
-        box_format: columns.BoxFormat,
+        boxes: ArrayLike | None = None,
+        box_format: columns.BoxFormat | None = None,
+        masks: MaskLike | None = None,
+        keypoints: ArrayLike | None = None,
         image_ids: ArrayLike | None = None,
         labels: ArrayLike | None = None,
         sequences: ArrayLike | None = None,
@@ -76,6 +82,7 @@ class GroundTruth:
     ) -> "GroundTruth":
         """Takes one entry per box, placed by `image_ids` or by `sequences`, `frames` and `track_ids`.
 
+        `masks` and `keypoints` are as for `Predictions`; a keypoint whose flag is 0 is not labelled.
         `areas` and `crowd` are COCO's, `difficult` is VOC's, and `heights` and the ratios are the pedestrian
         benchmark's. `ignore` marks its ignore regions, and the rows that MOTChallenge does not consider.
         `images`, `sequence_lengths` and `classes` list everything, also what has no objects. `classes` maps
@@ -85,7 +92,8 @@ class GroundTruth:
         source = Source("GroundTruth.from_arrays")
         unit, frame, track = columns.place_columns(source, image_ids, sequences, frames, track_ids)
         label = None if labels is None else columns.key_column(labels, "labels", "label", source)
-        xywh = columns.box_column(boxes, box_format, source)
+        shapes = Shapes.of(boxes, box_format, masks, keypoints, source)
+        xywh = shapes.boxes
         flags = _given_columns(source, crowd=crowd, ignore=ignore, difficult=difficult)
         measures = _given_columns(
             source,
@@ -100,11 +108,13 @@ class GroundTruth:
         columns.require_equal_lengths(
             source, boxes=xywh, labels=label, frames=frame, track_ids=track, **place, **flags, **measures
         )
-        columns.inverted_boxes(xywh, box_format, source)
+        columns.inverted_boxes(xywh, str(box_format), source)
         extras: dict[str, Array] = {name: values != 0 for name, values in flags.items()}
         for name, values in measures.items():
             source.refuse(values < 0, lambda row: "a measure is negative", f"Check `{name}`.")
             extras[name.removesuffix("s")] = values
+        if shapes.masks is not None:
+            extras.setdefault("area", shapes.masks.areas)
 
         units = _list_units(
             "image" if frame is None else "sequence", unit, images, sequence_lengths, attributes, source
@@ -119,6 +129,8 @@ class GroundTruth:
             boxes=xywh,
             frame=frame,
             track=track,
+            masks=shapes.masks,
+            keypoints=shapes.keypoints,
             extras=extras,
         )
 

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from deteval.data import columns
 from deteval.data.arrays import Array, Floats, Integers
 from deteval.data.keys import KeyColumn
+from deteval.data.masks import Masks
+from deteval.data.shapes import MaskLike, Shapes
 from deteval.data.source import Source
 from deteval.errors import counted
 from deteval.files import PathLike
@@ -33,6 +35,8 @@ class Predictions:
     scores: Floats | None
     frame: Integers | None = None
     track: KeyColumn | None = None
+    masks: Masks | None = None
+    keypoints: Floats | None = None  # by row and keypoint: x, y and a flag
     file_per_unit: bool = False
     extras: Mapping[str, Array] = field(default_factory=dict)
     warnings: Sequence[str] = ()
@@ -54,8 +58,10 @@ class Predictions:
     def from_arrays(
         cls,
         *,
-        boxes: ArrayLike,
-        box_format: columns.BoxFormat,
+        boxes: ArrayLike | None = None,
+        box_format: columns.BoxFormat | None = None,
+        masks: MaskLike | None = None,
+        keypoints: ArrayLike | None = None,
         image_ids: ArrayLike | None = None,
         labels: ArrayLike | None = None,
         scores: ArrayLike | None = None,
@@ -65,19 +71,32 @@ class Predictions:
     ) -> "Predictions":
         """Takes one entry per box, placed by `image_ids` or by `sequences`, `frames` and `track_ids`.
 
-        Labels are class ids or names. The arrays are copied and never changed.
+        A mask is a boolean array of the image's size, COCO's RLE `{"size": [height, width], "counts": ...}` or
+        `{"size": [height, width], "polygons": rings}`. `keypoints` has the shape (rows, keypoints, 2 or 3). With
+        either, `boxes` may be left out. Labels are class ids or names. The arrays are copied and never changed.
         """
         source = Source("Predictions.from_arrays")
         unit, frame, track = columns.place_columns(source, image_ids, sequences, frames, track_ids)
         label = None if labels is None else columns.key_column(labels, "labels", "label", source)
         score = None if scores is None else columns.finite_column(scores, "scores", "score", source)
-        xywh = columns.box_column(boxes, box_format, source)
+        shapes = Shapes.of(boxes, box_format, masks, keypoints, source)
+        xywh = shapes.boxes
         place = {"image_ids" if frame is None else "sequences": unit}
         columns.require_equal_lengths(
             source, boxes=xywh, labels=label, scores=score, frames=frame, track_ids=track, **place
         )
         tolerated = 0.0 if track is None else INVERTED_SHARE_OF_TRACKS
-        warnings = columns.inverted_boxes(xywh, box_format, source, tolerated_share=tolerated)
+        warnings = columns.inverted_boxes(xywh, str(box_format), source, tolerated_share=tolerated)
         return cls(
-            source=source, unit=unit, label=label, boxes=xywh, scores=score, frame=frame, track=track, warnings=warnings
+            source=source,
+            unit=unit,
+            label=label,
+            boxes=xywh,
+            scores=score,
+            frame=frame,
+            track=track,
+            masks=shapes.masks,
+            keypoints=shapes.keypoints,
+            extras={"area": shapes.masks.areas} if boxes is None and shapes.masks is not None else {},
+            warnings=warnings,
         )

@@ -1,6 +1,6 @@
 """Where rows came from, so that an error can point at one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,10 @@ class Source:
     def locate(self, row: int) -> str:
         return f"{self.name}, {self.record} {row}"
 
+    def subset(self, rows: Sequence[int] | Array) -> "Source":
+        """For some of the rows, numbered anew."""
+        return _Subset(self.name, self.record, self, rows)
+
     def describe(self, bad: Array, fault: Callable[[int], str], mend: str) -> str | None:
         """Words the first few rows marked in `bad`, and counts the rest. None if there are none."""
         rows = np.flatnonzero(bad)
@@ -32,3 +36,12 @@ class Source:
     def refuse(self, bad: Array, fault: Callable[[int], str], mend: str) -> None:
         if message := self.describe(bad, fault, mend):
             raise InputError(message)
+
+
+@dataclass(frozen=True)
+class _Subset(Source):
+    whole: Source = Source("")
+    rows: Sequence[int] | Array = ()
+
+    def locate(self, row: int) -> str:
+        return self.whole.locate(int(self.rows[row]))
