@@ -1,4 +1,4 @@
-"""The area under an interpolated precision-recall curve, at every point rather than at sampled recalls."""
+"""The area under an interpolated precision-recall curve of one overlap threshold."""
 
 import cython
 import numpy as np
@@ -16,6 +16,8 @@ from cython.cimports.deteval.kernels.views import (
 )
 
 from deteval.data.arrays import Flags, Floats, Indices, Integers
+from deteval.kernels.curves import sampled_precision
+from deteval.kernels.lanes import BANDS
 
 
 def all_point_precision(
@@ -30,6 +32,16 @@ def all_point_precision(
     longest = int((weights @ np.bincount(unit[gain > 0], minlength=weights.shape[1])).max(initial=0))
     _add_up(weights, starts, unit, scores, gain, false.view(np.uint8), np.empty(longest), np.empty(longest), areas)
     return areas / np.where(positives == 0, np.nan, positives)
+
+
+def precision_at_levels(
+    weights: Indices, positives: Floats, levels: Floats, starts: Integers, unit: Indices, scores: Floats, true: Flags
+) -> Floats:
+    """The same, averaged over rising recall `levels`, for detections that are each either true or false."""
+    by_band = np.zeros((*positives.shape, BANDS))
+    by_band[..., 0] = positives
+    bands, hit, absorbed = np.ones(len(true), np.uint8), true.astype(np.uint64), np.zeros(len(true), np.uint64)
+    return sampled_precision(weights, by_band, levels, starts, unit, scores, bands, hit, absorbed)[..., 0, 0]
 
 
 def _add_up(

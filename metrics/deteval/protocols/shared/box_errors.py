@@ -4,10 +4,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from deteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Integers
+from deteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Integers, Words
 from deteval.data.evidence import Table
 from deteval.data.outcomes import Alarms, Cause, Outcomes
 from deteval.kernels import neighbours
+from deteval.kernels.ordering import order_by_group
 from deteval.kernels.pairs import Pairs
 
 # A detection that is neither true nor false, such as one on a crowd. Its place in `cause` is past every Cause.
@@ -73,12 +74,20 @@ def detection_outcomes(
     return Outcomes(
         basis=f"at IoU {iou:g}; a score below {confident:.3g} is low",
         unit=objects["unit"],
-        label=objects["label"],
+        label=objects.get("label"),
         credit=matched.astype(np.int8) + found,
         cause=cause.astype(np.uint8),
         overlap=objects["overlap"],
         alarms=Alarms(
-            unit=detections["unit"][false], label=detections["label"][false], cause=detections["cause"][false]
+            unit=detections["unit"][false],
+            label=detections["label"][false] if "label" in detections else None,
+            cause=detections["cause"][false],
         ),
         scopes=scopes,
     )
+
+
+def lined_up(unit: Indices, hashes: Words, units: int) -> Indices:
+    """An order of the objects that their content alone decides, so that two runs line up whatever the files' order."""
+    order = np.argsort(hashes, kind="stable").astype(np.int32)
+    return order.take(order_by_group(unit.take(order), units)[0])

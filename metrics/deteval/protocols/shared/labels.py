@@ -25,7 +25,7 @@ class Labels:
 
 def align_labels(truth: GroundTruth, predictions: Predictions, wanted: Sequence[Key] | None) -> Labels:
     """With `wanted`, other classes are left out; without, a predicted class that is not listed is an error."""
-    true_label, predicted = labels_of(truth), _predicted_labels(predictions)
+    true_label, predicted = labels_of(truth), predicted_labels(predictions)
     position = truth.classes.position
     if wanted is None:
         mend = (
@@ -60,7 +60,7 @@ def labels_of(truth: GroundTruth) -> Indices:
     return np.zeros(0, np.int32) if truth.label is None else truth.label
 
 
-def _predicted_labels(predictions: Predictions) -> KeyColumn:
+def predicted_labels(predictions: Predictions) -> KeyColumn:
     if predictions.label is None and len(predictions):
         raise InputError(f"{predictions.source.name}: this protocol needs the class of each detection: pass labels=.")
     return KeyColumn([], np.zeros(0, np.int32)) if predictions.label is None else predictions.label

@@ -1,0 +1,69 @@
+"""The names behind class numbers: a text file of one name a line, `names` in a YAML file, or COCO's categories."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from deteval.data.catalog import Classes
+from deteval.data.source import Source
+from deteval.errors import InputError
+from deteval.files import PathLike, plain_name, read_text, visible_entries
+from deteval.formats import coco
+
+ClassNames = PathLike | Sequence[str] | Mapping[int, str]
+
+_USUAL_FILES = ("classes.txt", "classes.names", "obj.names", "_darknet.labels", "data.yaml", "data.yml", "dataset.yaml")
+
+
+class _Dataset(msgspec.Struct):
+    names: list[str] | dict[int, str]
+
+
+def read_class_names(given: ClassNames, *, by_position: bool = True) -> dict[int, str]:
+    """COCO's categories are numbered from 0 in the order of their ids or, unless `by_position`, by those ids."""
+    names = _read(Path(given), by_position) if isinstance(given, str | os.PathLike) else given
+    return dict(names) if isinstance(names, Mapping) else dict(enumerate(names))
+
+
+def classes_named(names: Mapping[int, str]) -> Classes:
+    return Classes.of(names.items(), Source("The class names"))
+
+
+def find_class_names(folders: Iterable[Path]) -> dict[int, str] | None:
+    """From the first folder that has a file under one of the usual names."""
+    for folder in folders:
+        files = [file for file in visible_entries(folder) if plain_name(file).name.lower() in _USUAL_FILES]
+        if lists := [read_class_names(file) for file in files]:
+            if rival := next((file for file, names in zip(files, lists, strict=True) if names != lists[0]), None):
+                raise InputError(f"{files[0]} and {rival} list different classes. Choose one with `class_names`.")
+            return lists[0]
+    return None
+
+
+def _read(path: Path, by_position: bool) -> Sequence[str] | Mapping[int, str]:
+    suffix = plain_name(path).suffix.lower()
+    if suffix == ".json":
+        classes = coco.read_ground_truth(path).classes
+        by_id = {key: name for key, name in zip(classes.ids, classes.names, strict=True) if isinstance(key, int)}
+        return classes.names if by_position else by_id
+    if suffix in (".yaml", ".yml"):
+        return _read_yaml(path)
+    names = [line.strip() for line in read_text(path).rstrip().splitlines()]
+    if not all(names or [""]):
+        raise InputError(
+            f"{path}, line {[*names, ''].index('') + 1}: no class name. A name's line gives its number, so a blank "
+            "one leaves the later numbers in doubt. Remove it, or give it a name."
+        )
+    return names
+
+
+def _read_yaml(path: Path) -> Sequence[str] | Mapping[int, str]:
+    import yaml
+
+    try:
+        # This loader builds only text, lists and maps, so a class called `no` or `007` keeps its name.
+        return msgspec.convert(yaml.load(read_text(path), yaml.BaseLoader), _Dataset, strict=False).names
+    except (yaml.YAMLError, msgspec.ValidationError, RecursionError) as error:
+        raise InputError(f"{path}: expected `names`, a list of class names or a map from numbers: {error}") from None

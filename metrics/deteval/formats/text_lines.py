@@ -1,0 +1,82 @@
+"""Text files whose lines hold a name and numbers, parted by white space."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from deteval.data.arrays import Array, Floats, Indices
+from deteval.data.source import Source
+from deteval.errors import InputError, shorten
+from deteval.files import read_text
+from deteval.kernels.fields import split_fields
+
+_REST_OF_LINE = re.compile(rb"[^\r\n]*")
+
+
+class TextLines:
+    """The lines of several files, one after the other, less blank ones and `#` comments.
+
+    Line i has the fields values[starts[i]:starts[i + 1]]; one that is no number is NaN.
+    """
+
+    def __init__(self, name: Path, paths: Sequence[Path]) -> None:
+        contents = [read_text(path).encode() for path in paths]
+        self._paths, self._content = paths, b"\n".join(contents)
+        self._offsets = list(accumulate((len(content) + 1 for content in contents), initial=0))
+        self.values, self.starts, self._begins, self._first_ends = split_fields(self._content)
+        self.widths = np.diff(self.starts)
+        self.source = _Lines(str(name), lines=self)
+
+    def __len__(self) -> int:
+        return len(self.widths)
+
+    def files(self) -> Indices:
+        """Each line's file, as a position among the paths."""
+        return (np.searchsorted(self._offsets, self._begins, "right") - 1).astype(np.int32)
+
+    def first_fields(self) -> list[str]:
+        content, spans = self._content, zip(self._begins.tolist(), self._first_ends.tolist(), strict=True)
+        return b"\n".join([content[begin:end] for begin, end in spans]).decode().split("\n") if len(self) else []
+
+    def fields(self, line: int) -> list[str]:
+        """As they were written."""
+        text = _REST_OF_LINE.match(self._content, int(self._begins[line]))
+        return b" ".join(text[0].split()).decode().split(" ") if text else []
+
+    def quote(self, line: int) -> str:
+        return repr(shorten(" ".join(self.fields(line))))
+
+    def numbers(self, first: Array | int, count: int) -> Floats:
+        """From each line, `count` finite numbers in a row that begin at its field `first`."""
+        places = (self.starts[:-1] + first)[:, None] + np.arange(count)
+        table: Floats = self.values.take(places)
+        if not np.isfinite(table).all():
+            self.refuse_field(int(places[~np.isfinite(table)][0]))
+        return table
+
+    def refuse_field(self, place: int) -> None:
+        """`place` is the position in `values` of what should have been a number."""
+        line = int(np.searchsorted(self.starts, place, "right")) - 1
+        column = place - int(self.starts[line])
+        raise InputError(
+            f"{self.locate(line)}, field {column + 1}: {shorten(self.fields(line)[column])!r} is not a finite number. "
+            "Part the fields with spaces or tabs, write decimals with a point, and begin a heading with #."
+        )
+
+    def locate(self, line: int) -> str:
+        begin = int(self._begins[line])
+        file = bisect_right(self._offsets, begin) - 1
+        return f"{self._paths[file]}, line {len(self._content[self._offsets[file] : begin + 1].splitlines())}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Lines(Source):
+    lines: TextLines
+
+    def locate(self, row: int) -> str:
+        return self.lines.locate(row)

@@ -1,0 +1,118 @@
+"""EvalLocalization's matching: greedy with scores, and as many pairs as can be made without.
+
+The evidence has three tables: `objects`; `detections`, by falling score, with the false ones first among equal
+scores; and `images`, which says whether there were scores even where there is no detection.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from deteval.data.arrays import Flags, Floats, Indices, Integers, Words
+from deteval.data.digest import row_hashes
+from deteval.data.evidence import Evidence, Table
+from deteval.data.ground_truth import GroundTruth
+from deteval.data.outcomes import NEARBY, Cause
+from deteval.data.predictions import Predictions
+from deteval.errors import counted
+from deteval.formats.localization import CascadePredictions
+from deteval.kernels import neighbours
+from deteval.kernels.assignment import assign_by_frame
+from deteval.kernels.greedy import match_greedily
+from deteval.kernels.ordering import order_by_group, order_by_score
+from deteval.kernels.overlap import overlapping_pairs
+from deteval.kernels.pairs import Pairs
+from deteval.protocols.localization.options import LocalizationOptions
+from deteval.protocols.shared import box_errors, plausibility
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    evidence: Evidence
+    # For each row of the predictions. One whose score is too low is neither.
+    true: Flags
+    false: Flags
+
+
+def object_hashes(truth: GroundTruth) -> Words:
+    return row_hashes(truth.boxes.T, len(truth))
+
+
+def match(truth: GroundTruth, predictions: Predictions, options: LocalizationOptions, warnings: list[str]) -> Matches:
+    scored, images = predictions.scores is not None, len(truth.units)
+    given_scores = np.zeros(len(predictions)) if predictions.scores is None else predictions.scores
+    given_unit = truth.units.index(predictions.unit, predictions.source)
+    _check(truth, predictions, given_unit, given_scores, warnings)
+
+    order, starts = order_by_group(given_unit, images)
+    true_order, true_starts = order_by_group(truth.unit, images)
+    unit, scores, true_unit = given_unit.take(order), given_scores.take(order), truth.unit.take(true_order)
+    least = options.least_overlap
+    boxes, true_boxes = predictions.boxes.take(order, axis=0), truth.boxes.take(true_order, axis=0)
+    pairs = overlapping_pairs(boxes, unit, true_boxes, true_unit, images, floor=min(NEARBY, least))
+    label, true_label = np.zeros(len(unit), np.int32), np.zeros(len(true_unit), np.int32)
+    surveyed = neighbours.survey_rows(pairs, label, true_label, least, least)
+    if scored:
+        contenders = np.flatnonzero(surveyed >= neighbours.CONTENDER).astype(np.int32)
+        rows, entries = _by_score(pairs, contenders, scores, label, true_label, least)
+    else:
+        rows, entries = _most_pairs(pairs, unit, starts, true_starts, least)
+
+    cause = box_errors.alarm_causes(surveyed)
+    cause[rows] = Cause.NONE
+    ranked = order_by_group((cause == Cause.NONE).astype(np.int32), 2)[0]
+    by_score, falling = order_by_score(scores.take(ranked))
+    ranked = ranked.take(by_score)
+    fates = box_errors.object_columns(pairs, scores, label, true_label, least, rows, entries)
+    in_line = box_errors.lined_up(true_unit, object_hashes(truth).take(true_order), images)
+    tables: dict[str, Table] = {
+        "objects": {name: column.take(in_line) for name, column in {"unit": true_unit, **fates}.items()},
+        "detections": {"unit": unit.take(ranked), "score": falling, "cause": cause.take(ranked)},
+        "images": {"unit": np.arange(images, dtype=np.int32), "scored": np.full(images, scored)},
+    }
+    matched = np.zeros(len(unit), bool)
+    matched[order.take(rows)] = True
+    counts = given_scores >= options.least_score(scored)
+    return Matches(Evidence(truth.units, [], tables), matched & counts, ~matched & counts)
+
+
+def _check(truth: GroundTruth, predictions: Predictions, unit: Indices, scores: Floats, warnings: list[str]) -> None:
+    # A cascade file gives an image one line, so there a repeated box is the detector's own doing.
+    if not isinstance(predictions, CascadePredictions):
+        labels = [] if predictions.label is None else [predictions.label.codes]
+        plausibility.refuse_images_added_twice(truth, predictions, unit, scores, *labels)
+    warnings += plausibility.box_warnings(truth, predictions, unit)
+    if predictions.scores is not None and len(scores) > 1 and scores.min() == scores.max():
+        warnings.append(f"{predictions.source.name}: every score is {scores[0]:g}, so the curve has a single point.")
+    if flagged := int((truth.flags("crowd") | truth.flags("difficult") | truth.flags("ignore")).sum()):
+        warnings.append(
+            f"{truth.source.name}: localization knows no crowds, difficult or ignored objects, so it counts "
+            f"{counted(flagged, 'such object')} like any other."
+        )
+
+
+def _by_score(
+    pairs: Pairs, contenders: Indices, scores: Floats, label: Indices, true_label: Indices, least: float
+) -> tuple[Indices, Integers]:
+    """The matched rows and their entries. Of equal scores the later goes first; of equal overlaps the earlier wins."""
+    backwards = contenders[::-1]
+    turns = backwards[order_by_score(scores[backwards])[0]]
+    ignored, reusable = np.zeros(len(true_label), np.uint64), np.zeros(len(true_label), bool)
+    entries = match_greedily(pairs, turns, label, true_label, np.array([least]), ignored, reusable, first_on_ties=True)[
+        2
+    ]
+    return turns[entries >= 0], entries[entries >= 0]
+
+
+def _most_pairs(
+    pairs: Pairs, unit: Indices, starts: Integers, true_starts: Integers, least: float
+) -> tuple[Indices, Integers]:
+    """The same for the pairing with the most pairs, then the greatest sum of IoU, then the earliest detections."""
+    row = pairs.rows()
+    image = unit[row]
+    # One more pair outweighs all the IoU that an image can hold, and a place in the line is just above rounding.
+    bonus = np.minimum(np.diff(starts), np.diff(true_starts)).astype(float)[image]
+    lateness = (row - starts[image]) * 16 * np.spacing(bonus + 1)
+    weights = np.where(pairs.overlap >= least, bonus + pairs.overlap - lateness, 0.0)
+    entries = assign_by_frame(pairs, weights, starts, true_starts, break_ties=False)
+    return np.flatnonzero(entries >= 0).astype(np.int32), entries[entries >= 0]

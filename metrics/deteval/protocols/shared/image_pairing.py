@@ -1,0 +1,108 @@
+"""Finds each predicted image in the ground truth when one side knows its images by their files."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from deteval.data.catalog import Units
+from deteval.data.ground_truth import GroundTruth
+from deteval.data.keys import Key, KeyColumn
+from deteval.data.predictions import Predictions
+from deteval.errors import InputError, counted, some
+from deteval.formats.localization import CascadePredictions, CascadeTruth
+from deteval.formats.pictures import SUFFIXES
+
+
+def pair_images(truth: GroundTruth, predictions: Predictions) -> Predictions:
+    """The predictions under the ground truth's image ids."""
+    warnings: list[str] = []
+    if isinstance(truth, CascadeTruth) and isinstance(predictions, CascadePredictions):
+        ids = _pair_lines(truth, predictions, warnings)
+    else:
+        ids = _pair_names(truth, predictions)
+    unit = KeyColumn(ids, predictions.unit.codes)
+    return replace(predictions, unit=unit, warnings=[*predictions.warnings, *warnings])
+
+
+def _pair_lines(truth: CascadeTruth, predictions: CascadePredictions, warnings: list[str]) -> list[Key]:
+    if predictions.paths == truth.paths:
+        return list(truth.line_ids)
+    listed, predicted = set(truth.paths), set(predictions.paths)
+    repeats = len(listed) < len(truth.paths) or len(predicted) < len(predictions.paths)
+    if predicted <= listed and not repeats:
+        return list(predictions.paths)
+    if len(predictions.paths) == len(truth.paths) and not predicted & listed:
+        warnings.append(
+            f"{predictions.source.name} has no path in common with {truth.source.name}, so the lines are paired by "
+            f"position: {predictions.paths[0]!r} with {truth.paths[0]!r}, and so on."
+        )
+        return list(truth.line_ids)
+    if strays := [line for line, path in enumerate(predictions.paths) if path not in listed]:
+        raise InputError(
+            f"{predictions.lines.locate(strays[0])}: {truth.source.name} does not list the image "
+            f"{predictions.paths[strays[0]]!r}. Without a partner: {some(predictions.paths[line] for line in strays)}. "
+            "Spell the paths alike in both files."
+        )
+    name, paths = truth.source.name, truth.paths
+    if len(predicted) < len(predictions.paths):
+        name, paths = predictions.source.name, predictions.paths
+    raise InputError(
+        f"{name}: more than one line has the path {some(_repeated(paths))}, and the two files do not list the same "
+        "paths in the same order, so the lines cannot be paired. Keep one line for each image."
+    )
+
+
+def _pair_names(truth: GroundTruth, predictions: Predictions) -> list[Key]:
+    keys, name = predictions.unit.keys, predictions.source.name
+    by_name = _Names(truth.units)
+    candidates = [by_name.find(key) for key in keys]
+    if unknown := [key for key, found in zip(keys, candidates, strict=True) if not found]:
+        raise InputError(
+            f"{name}: {truth.source.name} does not list {counted(len(unknown), 'predicted image')}: {some(unknown)}. "
+            f"It has {some(map(truth.units.name, range(len(truth.units))))}. Images are paired by the stem of their "
+            "file names; the two inputs may be of different data sets or splits."
+        )
+    for key, found in zip(keys, candidates, strict=True):
+        if len(found) > 1:
+            raise InputError(
+                f"{name}: the image {key!r} could be any of {some(map(truth.units.name, found))} in "
+                f"{truth.source.name}. Give each image a file name of its own."
+            )
+    ids = [truth.units.ids[found[0]] for found in candidates]
+    if twice := _repeated(ids):
+        spellings = [key for key, image in zip(keys, ids, strict=True) if image == twice[0]]
+        raise InputError(f"{name}: {some(spellings)} are all the image {twice[0]!r}. Keep one of them.")
+    return ids
+
+
+class _Names:
+    """The images by whole name, by stem, and by number, as COCO's 42 stands for 000000000042.jpg."""
+
+    def __init__(self, units: Units) -> None:
+        self._whole: dict[Key, list[int]] = {}
+        self._stems: dict[Key, list[int]] = {}
+        self._numbers: dict[Key, list[int]] = {}
+        for index, key in enumerate(units.ids):
+            name = units.name(index)
+            self._whole.setdefault(name, []).append(index)
+            self._stems.setdefault(stem_of(name), []).append(index)
+            # A file's stem says nothing of the id that a COCO file gives to it.
+            if isinstance(key, str) or "file_name" not in units.attributes[index]:
+                self._numbers.setdefault(_number(stem_of(str(key))), []).append(index)
+
+    def find(self, key: Key) -> list[int]:
+        stem = stem_of(str(key))
+        return self._whole.get(str(key)) or self._stems.get(stem) or self._numbers.get(_number(stem), [])
+
+
+def stem_of(path: str) -> str:
+    name = path.replace("\\", "/").rpartition("/")[2]
+    return name.rpartition(".")[0] if name.lower().endswith(SUFFIXES) else name
+
+
+def _number(stem: str) -> Key:
+    return int(stem) if stem.isdecimal() and len(stem) < 100 else stem
+
+
+def _repeated(keys: Iterable[Key]) -> list[Key]:
+    return [key for key, count in Counter(keys).items() if count > 1]

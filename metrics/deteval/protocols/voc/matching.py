@@ -1,0 +1,137 @@
+"""Pascal VOC's matching.
+
+The evidence has three tables. `detections` stands in the order of the curves: by class, falling score and row,
+less those on difficult objects. `objects` holds all but the difficult ones. Two runs must list the same classes,
+so the classes that only the predictions have share the last label, and `unlisted` keeps their names.
+"""
+
+import numpy as np
+
+from deteval.data.arrays import Array, Flags, Indices, Integers, Words
+from deteval.data.digest import key_hashes, row_hashes
+from deteval.data.evidence import Evidence, Table
+from deteval.data.ground_truth import GroundTruth
+from deteval.data.outcomes import NEARBY, Cause
+from deteval.data.predictions import Predictions
+from deteval.errors import InputError, counted, some
+from deteval.kernels import neighbours
+from deteval.kernels.greedy import match_greedily
+from deteval.kernels.ordering import order_by_score
+from deteval.kernels.overlap import overlapping_pairs
+from deteval.kernels.pairs import Pairs
+from deteval.protocols.shared import box_errors, plausibility
+from deteval.protocols.shared.labels import LEFT_OUT, Labels, align_labels, labels_of, predicted_labels
+from deteval.protocols.voc.options import VocOptions
+
+UNLISTED = "(not in the ground truth)"
+# Both corners of a box lie inside it, which makes it a pixel wider and higher than their difference.
+_BOTH_ENDS = np.array([0.0, 0.0, 1.0, 1.0])
+
+
+def object_hashes(truth: GroundTruth) -> Words:
+    names = key_hashes(truth.classes.names, labels_of(truth))
+    return row_hashes([names, *truth.boxes.T, _difficult(truth)], len(truth))
+
+
+def match(truth: GroundTruth, predictions: Predictions, options: VocOptions, warnings: list[str]) -> Evidence:
+    if predictions.scores is None and len(predictions):
+        raise InputError(
+            f"{predictions.source.name}: voc ranks detections by score: pass scores=, the score file of a cascade file "
+            "or an array to from_arrays."
+        )
+    scores = np.zeros(0) if predictions.scores is None else predictions.scores
+    unit = truth.units.index(predictions.unit, predictions.source)
+    labels = _labels(truth, predictions, options)
+    label, threshold = labels.predicted, options.iou_threshold
+    plausibility.refuse_images_added_twice(truth, predictions, unit, scores, predicted_labels(predictions).codes)
+    true_rows = np.flatnonzero(labels.truth != LEFT_OUT)
+    true_unit, true_label, difficult = truth.unit[true_rows], labels.truth[true_rows], _difficult(truth)[true_rows]
+
+    pairs = overlapping_pairs(
+        predictions.boxes + _BOTH_ENDS,
+        np.where(label == LEFT_OUT, np.int32(-1), unit),
+        truth.boxes[true_rows] + _BOTH_ENDS,
+        true_unit,
+        len(truth.units),
+        floor=min(NEARBY, threshold),
+    )
+    order = np.flatnonzero(label != LEFT_OUT).astype(np.int32)
+    order = order.take(order_by_score(scores.take(order), label.take(order), len(labels.names) + 1)[0])
+    surveyed = neighbours.survey_rows(pairs, label, true_label, threshold, threshold)
+    turns = order[surveyed.take(order) >= neighbours.CONTENDER]
+    rows, entries, excused = _take_best(pairs, turns, label, true_label, difficult, threshold)
+
+    cause = box_errors.alarm_causes(surveyed)
+    cause[rows], cause[excused] = Cause.NONE, box_errors.EXCUSED
+    order = order[cause.take(order) != box_errors.EXCUSED]
+    detections: Table = {"unit": unit, "label": label, "score": scores, "cause": cause}
+    fates = box_errors.object_columns(pairs, scores, label, true_label, threshold, rows, entries)
+    objects = {"unit": true_unit, "label": true_label, **fates}
+    in_line = box_errors.lined_up(true_unit, object_hashes(truth)[true_rows], len(truth.units))
+    in_line = in_line[~difficult[in_line]]
+
+    warnings += plausibility.box_warnings(truth, predictions, unit) + plausibility.score_warnings(predictions, scores)
+    return Evidence(
+        truth.units,
+        [*labels.names, UNLISTED],
+        {
+            "objects": {name: column.take(in_line) for name, column in objects.items()},
+            "detections": {name: column.take(order) for name, column in detections.items()},
+            "unlisted": _unlisted(truth, predictions, unit, label == len(labels.names), warnings),
+        },
+    )
+
+
+def _take_best(
+    pairs: Pairs, turns: Indices, label: Indices, true_label: Indices, difficult: Flags, threshold: float
+) -> tuple[Indices, Integers, Indices]:
+    """The true positives, their entries in `pairs`, and the detections whose best object is difficult.
+
+    A detection has no second choice: if the object that it overlaps most is taken, it is false.
+    """
+    row = pairs.rows()
+    best = pairs.where((label[row] == true_label[pairs.column]) & (pairs.overlap >= threshold)).best_of_each_row()
+    _, absorptions, chosen = match_greedily(
+        best, turns, label, true_label, np.array([threshold]), difficult.astype(np.uint64), difficult
+    )
+    found = chosen >= 0
+    taken = np.full(len(label), -1, np.int32)
+    taken[turns[found]] = best.column[chosen[found]]
+    entries = np.flatnonzero(pairs.column == taken[row])
+    return row[entries], entries, turns[absorptions > 0]
+
+
+def _difficult(truth: GroundTruth) -> Flags:
+    """COCO's crowds are as near to difficult objects as that format has."""
+    flags: Flags = truth.flags("difficult") | truth.flags("crowd")
+    return flags
+
+
+def _labels(truth: GroundTruth, predictions: Predictions, options: VocOptions) -> Labels:
+    if options.classes is not None:
+        return align_labels(truth, predictions, options.classes)
+    given, position = predicted_labels(predictions), truth.classes.position
+    if any(key not in position and str(key) in truth.classes.names for key in given.keys):
+        # 3 against "3" is no class of its own.
+        return align_labels(truth, predictions, None)
+    predicted = given.translate([position.get(key, len(truth.classes)) for key in given.keys])
+    return Labels(truth.classes.names, labels_of(truth), predicted)
+
+
+def _unlisted(
+    truth: GroundTruth, predictions: Predictions, unit: Indices, is_unlisted: Flags, warnings: list[str]
+) -> dict[str, Array]:
+    """One row for each image and class that only the predictions have."""
+    given = predicted_labels(predictions)
+    kinds = max(len(given.keys), 1)
+    present = np.unique(unit[is_unlisted].astype(np.int64) * kinds + given.codes[is_unlisted])
+    names = np.array([str(key) for key in given.keys], str)[present % kinds]
+    order = np.lexsort((names, present // kinds))
+    if len(present):
+        warnings.append(
+            f"{predictions.source.name}: the ground truth lacks the classes {some(np.unique(names).tolist())}, so "
+            f"{counted(int(is_unlisted.sum()), 'detection')} cannot bear on mAP. It has {some(truth.classes.names)}. "
+            "If these are the same classes, check their spelling and numbering; if not, the option `classes` names "
+            "the ones to score."
+        )
+    return {"unit": (present // kinds).astype(np.int32)[order], "name": names[order]}

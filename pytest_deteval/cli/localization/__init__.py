@@ -1,0 +1,108 @@
+"""`deteval localization`: EvalLocalization's arguments, output files and messages."""
+
+import warnings
+from pathlib import Path
+
+import click
+import numpy as np
+
+from deteval import InputWarning
+from deteval.files import write_atomically
+from deteval.formats.localization import read_ground_truth, read_predictions
+from deteval.protocols.localization import Localization, matching, summary
+from pytest_deteval.cli.localization import drawing, files
+from pytest_deteval.cli.localization.lines import reported_lines
+
+_INPUT = click.Path(dir_okay=False, path_type=Path)
+_OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
+
+
+@click.command("localization")
+@click.argument("detections", type=_INPUT)
+@click.argument("ground_truth", type=_INPUT)
+@click.argument("summary_file", metavar="SUMMARY_CSV", type=_OUTPUT)
+@click.option("-s", "--score", type=_INPUT, help="The scores of the detections.")
+@click.option("-c", "--scoreTh", "cutoff", default=0.5, show_default=True, help="Only higher scores count.")
+@click.option(
+    "-o",
+    "--overlapTh",
+    "overlap",
+    type=click.FloatRange(0, 1),
+    default=0.5,
+    show_default=True,
+    help="Only a higher IoU matches.",
+)
+@click.option(
+    "-d",
+    "--draw",
+    type=click.Path(exists=True, file_okay=False, writable=True, path_type=Path),
+    help="Draw true (blue) and false (red) positives on the images, as 1.png, 2.png, ... in this folder.",
+)
+@click.option("-t", "--truePos", "true_file", type=_OUTPUT, help="Write the true positives, in the input format.")
+@click.option("-f", "--falsePos", "false_file", type=_OUTPUT, help="Write the false positives, in the input format.")
+@click.option("-r", "--rpCurve", "curve_file", type=_OUTPUT, help="Write threshold, recall and precision. Needs -s.")
+def command(
+    detections: Path,
+    ground_truth: Path,
+    summary_file: Path,
+    score: Path | None,
+    cutoff: float,
+    overlap: float,
+    draw: Path | None,
+    true_file: Path | None,
+    false_file: Path | None,
+    curve_file: Path | None,
+) -> None:
+    """Score cascade files as EvalLocalization does.
+
+    Detections come first. Both files have a line `path n x y width height ...` for each image.
+    """
+    if curve_file and not score:
+        raise click.UsageError("-r needs the scores of the detections: name their file with -s.")
+    rules = Localization()
+    options = rules.parse_options({"score_threshold": cutoff, "overlap_threshold": overlap})
+    truth, listed = read_ground_truth(ground_truth), read_predictions(detections, score)
+    _, predictions = rules.adapt(truth, listed, options)
+    doubts = list(predictions.warnings)
+    matches = matching.match(truth, predictions, options, doubts)
+    for doubt in doubts:
+        warnings.warn(doubt, InputWarning, stacklevel=1)
+
+    lines, evidence = reported_lines(truth, listed, predictions.unit.keys), matches.evidence
+    drawings = [draw / f"{number}.png" for number in range(1, len(lines) + 1)] if draw else []
+    pictures = [Path(line.path) for line in lines] if draw else []
+    _check_outputs(
+        [detections, ground_truth, score, *pictures], [summary_file, true_file, false_file, curve_file, *drawings]
+    )
+
+    write_atomically(summary_file, files.summary_csv(lines, summary.counts_by_image(evidence, options)))
+    click.echo(f"Save summary file in {summary_file} as CSV.")
+    for path, chosen in ((true_file, matches.true), (false_file, matches.false)):
+        if path:
+            write_atomically(path, files.box_list(lines, listed, chosen))
+    for line, path in zip(lines, drawings, strict=False):
+        boxes = listed.boxes[line.rows]
+        drawing.draw(line.path, boxes[matches.true[line.rows]], boxes[matches.false[line.rows]], path)
+    if curve_file:
+        write_atomically(curve_file, files.curve_csv(summary.curve_points(evidence)))
+        click.echo(f"Save rp-curve in {curve_file} as CSV: in order threshold, recall, and precision.")
+    if score:
+        metrics = rules.summarize(evidence, options, np.ones((1, len(truth.units)), np.int32))
+        click.echo(f"Average Precision: {metrics['AP'][0]:g}")
+
+
+def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:
+    """Before anything is written."""
+    read = {path.resolve() for path in inputs if path and "\0" not in str(path)}
+    written = set()
+    for path in filter(None, outputs):
+        if path.exists() and not path.is_file():
+            continue
+        target = path.resolve()
+        if target in read:
+            raise click.UsageError(f"writing {path} would overwrite an input.")
+        if target in written:
+            raise click.UsageError(f"two outputs would both be written to {path}.")
+        if not target.parent.is_dir():
+            raise click.UsageError(f"{path} cannot be written: its folder does not exist.")
+        written.add(target)

@@ -1,0 +1,41 @@
+"""The content of EvalLocalization's output files."""
+
+import csv
+import io
+from collections.abc import Sequence
+from itertools import compress
+
+import numpy as np
+
+from deteval.data.arrays import Flags, Integers
+from deteval.formats.localization import CascadePredictions
+from deteval.protocols.localization.summary import CurvePoints
+from pytest_deteval.cli.localization.lines import Line
+
+
+def summary_csv(lines: Sequence[Line], counts_by_image: Integers) -> bytes:
+    text, counts = io.StringIO(), counts_by_image.tolist()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["file name", "true positive", "false positive", "miss detect"])
+    writer.writerows([_never_a_formula(line.path), *counts[line.unit]] for line in lines)
+    return text.getvalue().encode()
+
+
+def _never_a_formula(path: str) -> str:
+    """A spreadsheet would run a cell that begins so. With ./ before it, it is text and still the same path."""
+    return f"./{path}" if path.startswith(("=", "+", "-", "@")) else path
+
+
+def box_list(lines: Sequence[Line], predictions: CascadePredictions, chosen: Flags) -> bytes:
+    """The chosen boxes, with their numbers as the detection file spells them."""
+    text, by_number = [], np.repeat(chosen, 4).tolist()
+    for index, (path, _, rows) in enumerate(lines):
+        keep = by_number[4 * rows.start : 4 * rows.stop]
+        numbers = list(compress(predictions.lines.fields(index)[2:], keep)) if any(keep) else []
+        text.append(" ".join([path, str(len(numbers) // 4), *numbers]) + "\n")
+    return "".join(text).encode()
+
+
+def curve_csv(points: CurvePoints) -> bytes:
+    rows = map("{:g},{:g},{:g}\n".format, *(column.tolist() for column in points))
+    return "".join(["threshold,recall,precision\n", *rows]).encode()
