@@ -104,17 +104,16 @@ def _weigh_against_noise(gate: Gate, result: Result, baseline: Result) -> None:
         for check in doubtful:
             check.reason = f"noise cannot be judged: {error}"
         return
-    judged = [
-        check for check in gate.checks if check.metric in comparison and noise.can_judge(comparison[check.metric])
-    ]
+    units = result.evidence.units
+    compared = [check for check in gate.checks if check.metric in comparison]
+    judged = [check for check in compared if noise.can_judge(comparison[check.metric], len(units))]
     shares = noise.error_shares([check.metric for check in judged])
     for check in judged:
         check.low, check.high = comparison[check.metric].low, comparison[check.metric].high
     for check in doubtful:
         change = comparison[check.metric]
         if check.metric not in shares:
-            units = counted(change.units, result.evidence.units.kind)
-            check.reason = f"it rests on {units}, too few to judge noise by ({noise.FEWEST_UNITS} are needed)"
+            check.reason = f"it rests on {counted(change.units, units.kind)}, too few to judge noise by"
         elif noise.is_noise(change, shares[check.metric]):
             check.status = "noise"
         else:

@@ -24,6 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--deteval-markdown", metavar="FILE", help="Write a report for a pull request or a step summary.")
     group.addoption("--deteval-json", metavar="FILE", help="Write every gate's verdict as JSON.")
     parser.addini("deteval_baselines", "The baselines' folder, relative to the rootdir.", default="reference_results")
+    parser.addini("deteval_summary", "Whether a run closes with a table of the gates.", "bool", default=True)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -80,7 +81,7 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
     if report.when == "teardown":
         if unused := item.config.pluginmanager.get_plugin(_UNUSED):
             unused.note_finished(test)
-        if test.gates or test.staged:
+        if test.gates:
             _attach_record(test, report)
         # A result holds all its evidence, and must not outlive its test.
         test.restart()
@@ -99,8 +100,9 @@ def _attach_record(test: ledger.Ledger, report: pytest.TestReport) -> None:
     except OSError as error:
         report.outcome, report.longrepr = "failed", f"A baseline could not be written: {error}"
         return
-    setattr(report, _RECORD, msgspec.to_builtins(record))
-    report.user_properties.extend(properties(record))
+    if record.gates:
+        setattr(report, _RECORD, msgspec.to_builtins(record))
+        report.user_properties.extend(properties(record))
 
 
 class _Reporter:
@@ -131,7 +133,7 @@ class _Reporter:
             write_files(session, self.records, self.failed)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        if self.records:
+        if self.records and self.config.getini("deteval_summary"):
             from pytest_deteval.report.session import write_summary
 
             write_summary(terminalreporter, self.records)

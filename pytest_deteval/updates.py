@@ -8,7 +8,9 @@ from pytest_deteval.verdicts import TestRecord
 
 def settle(test: Ledger) -> TestRecord:
     """Every test has files of its own, so xdist's workers can each write theirs."""
-    record = TestRecord(test=test.name, passed=not test.failed, gates=test.gates)
+    # A failure that the test expected, and caught, is no news.
+    reported = [gate for gate in test.gates if not (gate.failed and test.passed)]
+    record = TestRecord(test=test.name, passed=not test.failed, gates=reported)
     config = test.item.config
     for path, (result, gates) in test.staged.items():
         name = path.relative_to(baselines_folder(config)).as_posix()

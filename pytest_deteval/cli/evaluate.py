@@ -5,6 +5,7 @@ import click
 import msgspec
 
 from deteval import evaluate
+from deteval.protocols import find_protocol
 from pytest_deteval.cli.settings import set_option
 
 
@@ -21,6 +22,8 @@ def command(
     """Score predictions by a protocol's rules."""
     if save and save.resolve() in (ground_truth.resolve(), predictions.resolve()):
         raise click.BadParameter("this would overwrite an input.", param_hint="--save")
+    # An option must not be taken for one of the three arguments.
+    find_protocol(protocol).parse_options(options)
     result = evaluate(protocol, ground_truth, predictions, **options)
     if save:
         result.save(save)

@@ -40,7 +40,9 @@ def _object_findings(objects: ObjectChanges, shown: int) -> list[Finding]:
     totals = [f"{sum(objects.lost.values()):,} lost{_causes(objects.lost)}", f"{sum(objects.gained.values()):,} gained"]
     if shown > 4:
         totals[1] += _causes(objects.gained, "had been: ")
-    placement = [f"{objects.looser:,} matches fit worse", f"{objects.tighter:,} better"] if objects.looser else []
+    placement = (
+        [f"worse for {counted(objects.looser, 'match')}", f"better for {objects.tighter:,}"] if objects.looser else []
+    )
     before, now = (sum(counts[side] for counts in objects.alarms.values()) for side in (0, 1))
     moved = sorted(((new - old, cause) for cause, (old, new) in objects.alarms.items() if new != old), reverse=True)
     alarms = [f"{before:,} -> {now:,} ({', '.join(f'{delta:+,} {cause}' for delta, cause in moved)})"] if moved else []
@@ -73,7 +75,7 @@ def _unit(unit: UnitChange) -> str:
         parts.append(f"{unit.gained:,} gained")
     if unit.more_alarms > 0:
         parts.append(f"+{counted(unit.more_alarms, 'false alarm')}")
-    return f"{unit.name} ({', '.join(parts or [f'{unit.looser:,} fit worse'])})"
+    return f"{unit.name} ({', '.join(parts or [f'{unit.looser:,} placed worse'])})"
 
 
 def _track(track: TrackChange, shown: int) -> str:

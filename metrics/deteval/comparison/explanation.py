@@ -27,8 +27,8 @@ class Explanation(msgspec.Struct):
 def explain(baseline: Result, candidate: Result, failed: Sequence[str]) -> Explanation:
     """`failed` names the metrics to account for, the main one first."""
     protocol = candidate.protocol
-    others = {name: name for name in protocol.related if name not in failed}
     leading = next((name for name in failed if "/" not in name), None)
+    others = {name: name for name in protocol.related if leading and name not in failed}
     headings = protocol.breakdowns(leading, candidate.metrics) if leading else {}
     breakdowns = {heading: _worst_first(baseline, candidate, parts) for heading, parts in headings.items()}
     objects, without_objects = None, None

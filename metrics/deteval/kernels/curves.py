@@ -11,6 +11,7 @@ from cython.cimports.deteval.kernels.views import (
     DoubleRowsOut,
     DoublesIn,
     DoublesOut,
+    Index,
     IndexRowsIn,
     IndicesIn,
     IndicesOut,
@@ -29,6 +30,9 @@ from deteval.kernels.lanes import BANDS, LANES_PER_BAND, lanes_of
 # Two marks above a detection's four band bits.
 MATCHED = cython.declare(Byte, 16)
 TIED_WITH_NEXT = cython.declare(Byte, 32)
+
+COUNTS_OF_BANDS = cython.declare(Word[4], [0, 1, 1 << 32, 1 | 1 << 32])
+HALF_WORD = cython.declare(Word, 0xFFFFFFFF)
 
 # Multiplying a single bit by this De Bruijn sequence leaves a distinct pattern in the top six bits.
 DE_BRUIJN = cython.declare(Word, 0x03F79D71B4CB0A89)
@@ -79,9 +83,8 @@ class _Curves:
     level_reached: IndicesOut  # by number of true positives and band
     best: DoubleRowsOut  # the highest precision between a recall level and the next, by lane
     positives: Long[4]
-    in_band: Long[4]  # detections so far whose own size is in the band
     true: Long[64]
-    surplus: Long[64]  # what matches add to `in_band`, or take from it, to make the lane's true and false positives
+    surplus: Long[64]  # the lane's true and false positives, less the detections whose own size is in its band
 
     def __init__(self, levels: Floats, unit: Indices, bands: Bytes, hit: Words, absorbed: Words, most: int) -> None:
         self.levels, self.unit, self.bands, self.hit, self.absorbed = levels, unit, bands, hit, absorbed
@@ -104,7 +107,8 @@ class _Curves:
                 for weighting in range(weights.shape[0]):
                     for band in range(4):
                         self._start_band(band, positives[(weighting * classes + label) * 4 + band])
-                    self._count(starts[label], stop, weights, weighting)
+                    if stop > starts[label]:
+                        self._count(starts[label], stop, cython.address(weights[weighting, 0]))
                     self._finish(cython.address(means[weighting, label, 0]))
 
     @cython.cfunc
@@ -135,7 +139,7 @@ class _Curves:
         true: Long
         needed: Long
         done: Long = positives + 1
-        self.positives[band], self.in_band[band] = positives, 0
+        self.positives[band] = positives
         for lane in range(16 * band, 16 * band + 16):
             self.true[lane], self.surplus[lane] = 0, 0
         for level in range(self.levels.shape[0] - 1, 0, -1):
@@ -152,26 +156,33 @@ class _Curves:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _count(self, row: Size, stop: Size, weights: IndexRowsIn, weighting: Size) -> cython.void:
-        weight: Long
+    def _count(self, row: Size, stop: Size, weight_of: cython.pointer[cython.const[Index]]) -> cython.void:
+        marks: cython.pointer[Byte] = cython.address(self.marks[0])
+        unit: cython.pointer[cython.const[Index]] = cython.address(self.unit[0])
+        # Detections so far whose own size is in each band, two 32-bit counts to a word, to stay in registers.
+        low: Word = 0
+        high: Word = 0
+        weight: Word
         last: Size
         tied: Size
-        _copy: Long
+        _copy: Word
         while row < stop:
-            weight = weights[weighting, self.unit[row]]
-            if self.marks[row] < MATCHED:
-                self._pass(row, weight)
-            elif self.marks[row] < TIED_WITH_NEXT:
-                if weight:
-                    self._take(row, weight)
+            weight = weight_of[unit[row]]
+            if marks[row] < TIED_WITH_NEXT:
+                low += weight * COUNTS_OF_BANDS[marks[row] & 3]
+                high += weight * COUNTS_OF_BANDS[marks[row] >> 2 & 3]
+                if (marks[row] & MATCHED) * weight:
+                    self._take(row, weight, low, high)
             else:
                 # Equal scores are ranked image by image, so copies of an image repeat the whole tie.
                 last = row
-                while self.marks[last] >= TIED_WITH_NEXT:
+                while marks[last] >= TIED_WITH_NEXT:
                     last += 1
                 for _copy in range(weight):
                     for tied in range(row, last + 1):
-                        self._take(tied, 1)
+                        low += COUNTS_OF_BANDS[marks[tied] & 3]
+                        high += COUNTS_OF_BANDS[marks[tied] >> 2 & 3]
+                        self._take(tied, 1, low, high)
                 row = last
             row += 1
 
@@ -179,37 +190,29 @@ class _Curves:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _pass(self, row: Size, weight: Long) -> cython.void:
-        band: Size
-        mark: Long = self.marks[row]
-        for band in range(4):
-            self.in_band[band] += weight & -(mark >> band & 1)
-
-    @cython.cfunc
-    @cython.inline
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _take(self, row: Size, weight: Long) -> cython.void:
+    def _take(self, row: Size, weight: Long, low: Word, high: Word) -> cython.void:
         own_lanes: Word = self.lanes_of_bands[self.marks[row] & 15]
         lanes: Word = self.absorbed[row] & own_lanes
+        level_reached: cython.pointer[Index] = cython.address(self.level_reached[0])
+        best: cython.p_double = cython.address(self.best[0, 0])
+        in_band = cython.declare(Long[4])
         lane: Size
-        band: Size
-        level: Size
-        precision: Double
-        self._pass(row, weight)
+        cell: Size
+        true: Long
+        surplus: Long
         while lanes:
             self.surplus[_lowest_lane(lanes)] -= weight
             lanes &= lanes - 1
+        in_band[0], in_band[1], in_band[2], in_band[3] = low & HALF_WORD, low >> 32, high & HALF_WORD, high >> 32
         lanes = self.hit[row]
         while lanes:
             lane = _lowest_lane(lanes)
-            band = lane >> 4
-            self.true[lane] += weight
-            self.surplus[lane] += weight * cython.cast(Long, ~own_lanes >> lane & 1)
+            true = self.true[lane] + weight
+            surplus = self.surplus[lane] + weight * cython.cast(Long, ~own_lanes >> lane & 1)
+            self.true[lane], self.surplus[lane] = true, surplus
+            cell = 64 * level_reached[4 * min(true, self.positives[lane >> 4]) + (lane >> 4)] + lane
             # pycocotools adds epsilon to the denominator, so its perfect precision is a hair under 1.
-            precision = self.true[lane] / (self.in_band[band] + self.surplus[lane] + DBL_EPSILON)
-            level = self.level_reached[4 * min(self.true[lane], self.positives[band]) + band]
-            self.best[level, lane] = max(self.best[level, lane], precision)
+            best[cell] = max(best[cell], true / (in_band[lane >> 4] + surplus + DBL_EPSILON))
             lanes &= lanes - 1
 
     @cython.cfunc
@@ -264,18 +267,20 @@ def _best_f1(
     row: Size
     true: Long
     kept: Long
-    value: Double
+    objects: Double
+    best: Double
+    last: Size = unit.shape[0] - 1
     with cython.nogil:
         for weighting in range(weights.shape[0]):
-            true, kept = 0, 0
-            for row in range(unit.shape[0]):
+            true, kept, best, objects = 0, 0, 0, positives[weighting]
+            for row in range(last + 1):
                 kept += weights[weighting, unit[row]]
                 true += weights[weighting, unit[row]] * is_true[row]
-                if row + 1 < unit.shape[0] and scores[row + 1] == scores[row]:
-                    continue
-                value = 2 * true / (kept + positives[weighting])
-                if value > values[weighting]:
-                    values[weighting], thresholds[weighting] = value, scores[row]
+                # The product is a quick first test, a little generous, that spares most rows the division.
+                if 2.000001 * true > best * (kept + objects):
+                    if (row == last or scores[row + 1] != scores[row]) and 2 * true / (kept + objects) > best:
+                        best, thresholds[weighting] = 2 * true / (kept + objects), scores[row]
                 # Even if every object left were found next, the false positives so far would cost too much.
-                if 2 * positives[weighting] < values[weighting] * (kept - true + 2 * positives[weighting]):
+                elif 2 * objects < best * (kept - true + 2 * objects):
                     break
+            values[weighting] = best

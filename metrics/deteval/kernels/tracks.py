@@ -16,7 +16,7 @@ from cython.cimports.deteval.kernels.views import (
     Size,
 )
 
-from deteval.data.arrays import Flags, Indices, Integers
+from deteval.data.arrays import Flags, Floats, Indices, Integers
 from deteval.kernels.pairs import Pairs
 
 
@@ -149,3 +149,58 @@ def match_with_continuity(
                     last_partner[track[row]], last_matched[track[row]] = partner, frame
             previous = frame
     return entries, switches.view(bool), beginnings.view(bool)
+
+
+def row_totals(pairs: Pairs, row_starts: LongsIn, column_starts: LongsIn) -> Floats:
+    """Each row's overlaps, added in the order in which NumPy adds a row of the frame's full matrix.
+
+    HOTA divides by these totals, and their last bits decide between pairings that are equally good on paper.
+    """
+    starts: LongsIn = pairs.starts
+    column: IndicesIn = pairs.column
+    overlap: DoublesIn = pairs.overlap
+    totals = np.zeros(len(pairs.starts) - 1)
+    total: DoublesOut = totals
+    frame: Size
+    row: Size
+    with cython.nogil:
+        for frame in range(row_starts.shape[0] - 1):
+            for row in range(row_starts[frame], row_starts[frame + 1]):
+                if starts[row + 1] > starts[row]:
+                    total[row] = _pairwise_sum(
+                        cython.address(column[starts[row]]),
+                        cython.address(overlap[starts[row]]),
+                        starts[row + 1] - starts[row],
+                        column_starts[frame],
+                        column_starts[frame + 1] - column_starts[frame],
+                    )
+    return totals
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _pairwise_sum(
+    column: cython.pointer[cython.const[Index]], value: cython.p_const_double, entries: Size, first: Size, width: Size
+) -> Double:
+    """NumPy halves a row until a piece has at most 128 cells, and adds those in eight interleaved parts."""
+    part = cython.declare(Double[8])
+    half: Size = width // 16 * 8
+    entry: Size = 0
+    place: Size
+    total: Double
+    if width > 128:
+        while entry < entries and column[entry] < first + half:
+            entry += 1
+        total = _pairwise_sum(column, value, entry, first, half)
+        return total + _pairwise_sum(column + entry, value + entry, entries - entry, first + half, width - half)
+    for place in range(8):
+        part[place] = 0
+    while entry < entries and column[entry] < first + width // 8 * 8:
+        part[(column[entry] - first) % 8] += value[entry]
+        entry += 1
+    total = ((part[0] + part[1]) + (part[2] + part[3])) + ((part[4] + part[5]) + (part[6] + part[7]))
+    while entry < entries:
+        total += value[entry]
+        entry += 1
+    return total

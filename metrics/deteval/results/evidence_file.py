@@ -4,6 +4,7 @@ import hashlib
 import io
 import zipfile
 import zlib
+from typing import Literal, get_args
 
 import msgspec
 import numpy as np
@@ -15,14 +16,18 @@ from deteval.errors import InputError
 
 DIGEST_LENGTH = 12
 
+# "steps" are the differences from row to row, which are small or few in a sorted column. "planes" put bytes of equal
+# significance side by side, since those are much alike. Either can make a column several times smaller.
+_Packing = Literal["planes", "steps", "step planes"]
+_TRIAL_ROWS = 20_000
+
 
 class _Catalog(msgspec.Struct):
     kind: UnitKind
     ids: list[int | str]
     attributes: list[dict[str, Attribute]]
     classes: list[str]
-    # The type and shape of each `table.column`, and whether differences are stored.
-    columns: dict[str, tuple[str, list[int], bool]]
+    columns: dict[str, tuple[str, list[int], _Packing]]  # the type, shape and packing of each `table.column`
 
 
 def digest_of(evidence: Evidence) -> str:
@@ -38,20 +43,16 @@ def digest_of(evidence: Evidence) -> str:
 
 
 def encode(evidence: Evidence) -> bytes:
-    planes, columns = {}, {}
+    packed, columns = {}, {}
     for name, values in _columns(evidence).items():
         words = values.reshape(-1).view(f"<u{_word_size(values.dtype)}")
-        # A column that mostly runs one way, such as sorted scores or frames, has small steps.
-        steps = values.dtype.kind in "if" and values.ndim == 1 and _mostly_sorted(values)
-        if steps:
-            words = np.diff(words, prepend=words.dtype.type(0))
-        # Bytes of equal significance are much alike, and compress far better side by side.
-        planes[name] = np.ascontiguousarray(words.view(np.uint8).reshape(-1, words.itemsize).T)
-        columns[name] = (values.dtype.str, list(values.shape), steps)
+        sizes = {way: len(zlib.compress(_pack(words[:_TRIAL_ROWS], way).data, 1)) for way in get_args(_Packing)}
+        packing = min(sizes, key=sizes.__getitem__)
+        packed[name], columns[name] = _pack(words, packing), (values.dtype.str, list(values.shape), packing)
     units = evidence.units
     catalog = _Catalog(units.kind, list(units.ids), list(map(dict, units.attributes)), list(evidence.classes), columns)
     archive = io.BytesIO()
-    arrays = {"catalog": np.frombuffer(msgspec.json.encode(catalog, order="sorted"), np.uint8), **planes}
+    arrays = {"catalog": np.frombuffer(msgspec.json.encode(catalog, order="sorted"), np.uint8), **packed}
     np.savez_compressed(archive, **arrays)  # type: ignore[arg-type]
     return archive.getvalue()
 
@@ -62,9 +63,9 @@ def decode(content: bytes, digest: str, name: str) -> Evidence:
         with np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False) as archive:
             catalog = msgspec.json.decode(archive["catalog"].tobytes(), type=_Catalog)
             tables: dict[str, dict[str, Array]] = {}
-            for key, (dtype, shape, steps) in catalog.columns.items():
+            for key, (dtype, shape, packing) in catalog.columns.items():
                 table, _, column = key.partition(".")
-                tables.setdefault(table, {})[column] = _column(archive[key], np.dtype(dtype), shape, steps)
+                tables.setdefault(table, {})[column] = _unpack(archive[key], np.dtype(dtype), packing).reshape(shape)
         evidence = Evidence(Units(catalog.kind, catalog.ids, catalog.attributes), catalog.classes, tables)
         if evidence.is_sound() and digest_of(evidence) == digest:
             return evidence
@@ -84,14 +85,18 @@ def _columns(evidence: Evidence) -> dict[str, Array]:
     }
 
 
-def _column(planes: Array, dtype: np.dtype[np.generic], shape: list[int], steps: bool) -> Array:
-    words = np.ascontiguousarray(planes.T).reshape(-1).view(f"<u{_word_size(dtype)}")
-    return (np.cumsum(words, dtype=words.dtype) if steps else words).view(dtype).reshape(shape)
+def _pack(words: Array, packing: _Packing) -> Array:
+    if packing != "planes":
+        words = np.diff(words, prepend=words.dtype.type(0))
+    by_row = words.view(np.uint8).reshape(-1, words.itemsize)
+    return (by_row if packing == "steps" else by_row.T).ravel()
+
+
+def _unpack(packed: Array, dtype: np.dtype[np.generic], packing: _Packing) -> Array:
+    size = _word_size(dtype)
+    words = (packed if packing == "steps" else packed.reshape(size, -1).T.ravel()).view(f"<u{size}")
+    return (words if packing == "planes" else np.cumsum(words, dtype=words.dtype)).view(dtype)
 
 
 def _word_size(dtype: np.dtype[np.generic]) -> int:
     return 4 if dtype.kind == "U" else dtype.itemsize
-
-
-def _mostly_sorted(values: Array) -> bool:
-    return bool(min((values[1:] < values[:-1]).sum(), (values[1:] > values[:-1]).sum()) < len(values) / 20)
