@@ -117,7 +117,8 @@ def test_two_results_in_one_test(repo):
             assert_map_regression(result, deteval_baseline)
             assert_fscore_regression(result, deteval_baseline)
             assert_no_regression(result.slice(pattern="1*"), deteval_baseline)
-            assert_no_regression(deteval.evaluate("coco", "truth.json", "model.json", max_detections=5), deteval_baseline{})
+            capped = deteval.evaluate("coco", "truth.json", "model.json", max_detections=5)
+            assert_no_regression(capped, deteval_baseline{})
     """
     repo.set_tests(source.format(""))
     repo.run(UPDATE, failed=1).stdout.fnmatch_lines(["*two different results*named*"])
