@@ -13,7 +13,7 @@ from deteval.data.arrays import Array, Floats, Indices, Integers
 from deteval.data.catalog import Classes, UnitKind, Units
 from deteval.data.keys import Key, KeyColumn, as_keys
 from deteval.data.masks import Masks
-from deteval.data.shapes import MaskLike, Shapes
+from deteval.data.shapes import MaskLike, Shapes, UnreadShapes
 from deteval.data.source import Source
 from deteval.errors import InputError, counted, some
 from deteval.files import PathLike
@@ -37,6 +37,7 @@ class GroundTruth:
     track: KeyColumn | None = None
     masks: Masks | None = None
     keypoints: Floats | None = None  # by row and keypoint: x, y and a flag
+    unread: UnreadShapes | None = None
     extras: Mapping[str, Array] = field(default_factory=dict)
     warnings: Sequence[str] = ()
 
@@ -92,6 +93,8 @@ class GroundTruth:
         source = Source("GroundTruth.from_arrays")
         unit, frame, track = columns.place_columns(source, image_ids, sequences, frames, track_ids)
         label = None if labels is None else columns.key_column(labels, "labels", "label", source)
+        if keypoints is not None and boxes is None and masks is None:
+            raise InputError(f"{source.name}: keypoints are judged by the size of their object: also pass boxes=.")
         shapes = Shapes.of(boxes, box_format, masks, keypoints, source)
         xywh = shapes.boxes
         flags = _given_columns(source, crowd=crowd, ignore=ignore, difficult=difficult)

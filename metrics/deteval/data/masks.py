@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from deteval.data.arrays import Array, Flags, Floats, Indices, Integers
+from deteval.data.arrays import Array, Flags, Floats, Indices, Integers, Words
 from deteval.data.source import Source
 from deteval.kernels import run_lengths
 from deteval.kernels.pairs import starts_of
@@ -99,6 +100,8 @@ class Masks:
 
     def take(self, rows: Array) -> "Masks":
         """The masks at these positions, or those that are marked."""
+        if rows.dtype != bool and np.array_equal(rows, np.arange(len(self))):
+            return self
         first, stop = self.starts[:-1][rows], self.starts[1:][rows]
         starts = starts_of(stop - first)
         edges = run_lengths.gather(self.edges, first, starts)
@@ -109,6 +112,11 @@ class Masks:
         sizes = np.ones((groups, 2), np.int32)
         sizes[group] = self.sizes
         return _united(self.starts, self.edges, group, sizes)
+
+    @cached_property
+    def hashes(self) -> Words:
+        """Of each mask's runs, for digests."""
+        return run_lengths.fingerprints(self.starts, self.edges)
 
     def to_strings(self) -> list[str]:
         """As compressed RLE."""

@@ -11,7 +11,7 @@ from deteval.data import columns
 from deteval.data.arrays import Array, Floats, Integers
 from deteval.data.keys import KeyColumn
 from deteval.data.masks import Masks
-from deteval.data.shapes import MaskLike, Shapes
+from deteval.data.shapes import MaskLike, Shapes, UnreadShapes
 from deteval.data.source import Source
 from deteval.errors import counted
 from deteval.files import PathLike
@@ -37,6 +37,7 @@ class Predictions:
     track: KeyColumn | None = None
     masks: Masks | None = None
     keypoints: Floats | None = None  # by row and keypoint: x, y and a flag
+    unread: UnreadShapes | None = None
     file_per_unit: bool = False
     extras: Mapping[str, Array] = field(default_factory=dict)
     warnings: Sequence[str] = ()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +20,16 @@ _MASK_FORMS = (
     'A mask is a (height, width) array of booleans, {"size": [height, width], "counts": RLE} '
     'or {"size": [height, width], "polygons": rings}.'
 )
+
+
+class UnreadShapes(Protocol):
+    """The masks and keypoints in a file, decoded on first use, so that scoring boxes does not pay for them."""
+
+    def masks(self, image_sizes: Floats) -> tuple[Masks, list[str]]:
+        """And warnings about them. Polygons need the height and width of each row's image, NaN if unknown."""
+
+    @property
+    def keypoints(self) -> Floats: ...
 
 
 @dataclass(frozen=True, eq=False)

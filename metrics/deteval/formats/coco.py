@@ -16,13 +16,13 @@ from deteval.data.catalog import Classes, Units
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import KeyColumn, as_key
 from deteval.data.predictions import Predictions
+from deteval.data.shapes import boxes_round
 from deteval.data.source import Source
 from deteval.errors import InputError, counted, shorten
-from deteval.formats.coco_masks import measure_mask
+from deteval.formats.coco_shapes import ABSENT, CocoShapes, read_masks
 from deteval.formats.json_file import read_json
 
 Id = int | float | str
-_NO_MASK = msgspec.Raw(b"null")
 
 
 class _Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
@@ -37,7 +37,8 @@ class _Detection(msgspec.Struct, gc=False):
     category_id: Id
     score: float
     bbox: _Box | None = None
-    segmentation: msgspec.Raw = _NO_MASK
+    segmentation: msgspec.Raw = ABSENT
+    keypoints: msgspec.Raw = ABSENT
 
 
 class _Annotation(msgspec.Struct, gc=False):
@@ -48,7 +49,9 @@ class _Annotation(msgspec.Struct, gc=False):
     area: float | None = None
     iscrowd: bool | int | float | None = 0
     ignore: bool | int | float | None = 0
-    segmentation: msgspec.Raw = _NO_MASK
+    num_keypoints: float | None = None
+    segmentation: msgspec.Raw = ABSENT
+    keypoints: msgspec.Raw = ABSENT
 
 
 class _Category(msgspec.Struct, gc=False):
@@ -82,9 +85,11 @@ def read_ground_truth(path: Path) -> GroundTruth:
     boxes = _boxes([annotation.bbox for annotation in annotations], source)
 
     area = np.array([annotation.area for annotation in annotations], float)
-    for row in np.flatnonzero(np.isnan(area)).tolist():
-        mask = measure_mask(annotations[row].segmentation, units.sizes[unit[row]], source.locate(row))
-        area[row] = mask.area if mask else boxes[row, 2] * boxes[row, 3]
+    shapes = _shapes(annotations, source, is_truth=True)
+    if len(rows := np.flatnonzero(np.isnan(area))):
+        segmentations = [shapes.segmentations[row] for row in rows.tolist()]
+        masks, drawn, _ = read_masks(segmentations, units.sizes[unit[rows], ::-1], source.subset(rows))
+        area[rows] = np.where(drawn, masks.areas, boxes[rows, 2] * boxes[rows, 3])
     source.refuse(area < 0, lambda row: f"the area is {area[row]}", "An area cannot be negative.")
     return GroundTruth(
         source=source,
@@ -93,10 +98,12 @@ def read_ground_truth(path: Path) -> GroundTruth:
         unit=unit,
         label=classes.index(_ids(annotations, "category_id", source), source, "Add it to `categories`."),
         boxes=boxes,
+        unread=shapes,
         extras={
             "area": area,
             "crowd": np.array([annotation.iscrowd for annotation in annotations], bool),
             "ignore": np.array([annotation.ignore for annotation in annotations], bool),
+            "num_keypoints": np.array([annotation.num_keypoints for annotation in annotations], float),
         },
         warnings=_id_warnings([annotation.id for annotation in annotations if annotation.id is not None], path),
     )
@@ -106,17 +113,13 @@ def read_predictions(path: Path) -> Predictions:
     detections = read_json(path, list[_Detection], _predictions_advice)
     source = _JsonList(str(path), "")
     given = [detection.bbox for detection in detections]
-    mask_areas = {}
-    if not all(given):
-        for row in [row for row, box in enumerate(given) if box is None]:
-            if not (mask := measure_mask(detections[row].segmentation, None, source.locate(row))):
-                raise InputError(f"{source.locate(row)}: the result has no `bbox`. Give one as [x, y, width, height].")
-            given[row], mask_areas[row] = _Box(*mask.box), mask.area
-    boxes = _boxes(given, source)
-    extras = {}
-    if mask_areas:
-        extras["area"] = boxes[:, 2] * boxes[:, 3]
-        extras["area"][list(mask_areas)] = list(mask_areas.values())
+    shapes, extras = None, {}
+    # Every result needs a mask for any to be scored, so the first tells whether this is a file of boxes alone.
+    if all(given) and all(first.segmentation == first.keypoints == ABSENT for first in detections[:1]):
+        boxes = _boxes(given, source)
+    else:
+        shapes = _shapes(detections, source, is_truth=False)
+        boxes, extras["area"] = _measure_shapes(shapes, given)
     scores = np.fromiter(map(attrgetter("score"), detections), float, len(detections))
     return Predictions(
         source=source,
@@ -124,8 +127,37 @@ def read_predictions(path: Path) -> Predictions:
         label=_ids(detections, "category_id", source),
         boxes=boxes,
         scores=columns.finite_column(scores, "score", "score", source),
+        unread=shapes,
         extras=extras,
     )
+
+
+def _shapes(records: Sequence[_Annotation] | Sequence[_Detection], source: Source, *, is_truth: bool) -> CocoShapes:
+    segmentations, poses = (list(map(attrgetter(key), records)) for key in ("segmentation", "keypoints"))
+    return CocoShapes(source, segmentations, poses, is_truth)
+
+
+def _measure_shapes(shapes: CocoShapes, given: Sequence[_Box | None]) -> tuple[Floats, Floats]:
+    """The box and area of each result. Without a `bbox` they are those of its mask, or else of its keypoints."""
+    boxed = np.fromiter(map(bool, given), bool, len(given))
+    if boxed.all():
+        boxes = _boxes(given, shapes.source)
+        return boxes, boxes[:, 2] * boxes[:, 3]
+    masked = ~boxed & shapes.has_mask
+    shapes.source.refuse(
+        ~boxed & ~masked & ~shapes.has_pose,
+        lambda row: "the result has no `bbox`",
+        "Give one as [x, y, width, height].",
+    )
+    boxes = np.empty((len(given), 4))
+    boxes[boxed] = _boxes(list(filter(None, given)), shapes.source.subset(np.flatnonzero(boxed)))
+    if (posed := ~boxed & ~masked).any():
+        boxes[posed] = boxes_round(shapes.select(posed).keypoints)
+    masks, _ = shapes.select(masked).masks(np.full((masked.sum(), 2), np.nan))
+    boxes[masked] = masks.boxes
+    areas = boxes[:, 2] * boxes[:, 3]
+    areas[masked] = masks.areas
+    return boxes, areas
 
 
 def _ids(records: Sequence[object], field: str, source: Source) -> KeyColumn:

@@ -16,9 +16,11 @@ from cython.cimports.deteval.kernels.views import (
     LongsIn,
     LongsOut,
     Size,
+    Word,
+    WordsOut,
 )
 
-from deteval.data.arrays import Bytes, Floats, Indices, Integers
+from deteval.data.arrays import Bytes, Floats, Indices, Integers, Words
 
 # What `decode` can find wrong with a string, by the number that it gives the fault.
 FAULTS = (
@@ -184,3 +186,21 @@ def gather(edges: IndicesIn, first: LongsIn, starts: LongsIn) -> Indices:
             for edge in range(starts[mask + 1] - starts[mask]):
                 gathered[starts[mask] + edge] = edges[first[mask] + edge]
     return all_gathered
+
+
+def fingerprints(starts: LongsIn, edges: IndicesIn) -> Words:
+    """A hash of each mask's edges. Stored digests depend on it, so the arithmetic can never change."""
+    all_hashes = np.empty(starts.shape[0] - 1, np.uint64)
+    hashes: WordsOut = all_hashes
+    multiplier: Word = 0x9E3779B97F4A7C15
+    mask: Size
+    run: Size
+    state: Word
+    with cython.nogil:
+        for mask in range(hashes.shape[0]):
+            state = 1
+            for run in range(starts[mask], starts[mask + 1], 2):
+                state = (state ^ (cython.cast(Word, edges[run]) << 32 | edges[run + 1])) * multiplier
+                state ^= state >> 32
+            hashes[mask] = state
+    return all_hashes

@@ -1,6 +1,7 @@
 """COCO's detection metrics, equal to pycocotools', with precision, recall and F1 beside them."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -12,8 +13,8 @@ from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import Outcomes
 from deteval.data.predictions import Predictions
 from deteval.protocols.base import Metric, parts_of
-from deteval.protocols.coco import matching, summary
-from deteval.protocols.coco.options import SIZES, CocoOptions
+from deteval.protocols.coco import geometry, matching, summary
+from deteval.protocols.coco.options import BAND, SIZES, CocoOptions
 from deteval.protocols.shared import operating_point
 from deteval.protocols.shared.box_errors import detection_outcomes
 from deteval.protocols.shared.box_inputs import BoxProtocol
@@ -29,18 +30,27 @@ class Coco(BoxProtocol[CocoOptions]):
     related = ("AP", "AP50", "AP75", "Precision", "Recall")
 
     def metrics(self, options: CocoOptions) -> Mapping[str, Metric]:
+        recalls = {f"AR{cap}": f"average recall with at most {cap} per image and class" for cap in options.caps}
+        if options.iou_type == "keypoints":
+            recalls = {"AR": recalls.popitem()[1], "AR50": "recall at OKS 0.5", "AR75": "recall at OKS 0.75"}
         return {
-            "AP": Metric("average precision, over the classes and the IoU thresholds"),
-            "AP50": Metric("AP at IoU 0.5"),
-            "AP75": Metric("AP at IoU 0.75"),
-            **{f"AP{size}": Metric(f"AP of {name} objects") for size, name in SIZES.items()},
-            **{f"AR{cap}": Metric(f"average recall with at most {cap} per image and class") for cap in options.caps},
-            **{f"AR{size}": Metric(f"average recall of {name} objects") for size, name in SIZES.items()},
+            "AP": Metric(f"average precision, over the classes and the {options.measure} thresholds"),
+            "AP50": Metric(f"AP at {options.measure} 0.5"),
+            "AP75": Metric(f"AP at {options.measure} 0.75"),
+            **{f"AP{size}": Metric(f"AP of {name} objects") for size, name in options.sizes.items()},
+            **{name: Metric(meaning) for name, meaning in recalls.items()},
+            **{f"AR{size}": Metric(f"average recall of {name} objects") for size, name in options.sizes.items()},
             **operating_point.METRICS,
         }
 
+    def adapt(
+        self, truth: GroundTruth, predictions: Predictions, options: CocoOptions
+    ) -> tuple[GroundTruth, Predictions]:
+        return geometry.with_shapes(*super().adapt(truth, predictions, options), options)
+
     def digest(self, truth: GroundTruth, options: CocoOptions) -> str:
-        return content_digest(truth.units.ids, truth.unit, matching.object_hashes(truth), list(truth.classes.names))
+        hashes = matching.object_hashes(truth, options)
+        return content_digest(truth.units.ids, truth.unit, hashes, list(truth.classes.names))
 
     def match(
         self, truth: GroundTruth, predictions: Predictions, options: CocoOptions, warnings: list[str]
@@ -52,21 +62,25 @@ class Coco(BoxProtocol[CocoOptions]):
 
     def support(self, evidence: Evidence, options: CocoOptions) -> Mapping[str, int]:
         unit = evidence.tables["objects"]["unit"]
-        by_size = {name: units_holding(unit[rows]) for name, rows in _size_scopes(evidence).items()}
+        by_size = {name: units_holding(unit[rows]) for name, rows in _size_scopes(evidence, options).items()}
         return by_size | units_by_class(evidence, ["AP", "Precision", "Recall", "F1"])
 
     def outcomes(self, evidence: Evidence, options: CocoOptions, baseline: Mapping[str, float]) -> Outcomes:
         # A model whose scores all run low has its working point below `score_threshold`.
         confident = float(np.fmin(options.score_threshold, baseline["F1_best_threshold"]))
         objects, detections = evidence.tables["objects"], evidence.tables["detections"]
-        return detection_outcomes(objects, detections, options.f1_iou_threshold, confident, _size_scopes(evidence))
+        scopes = _size_scopes(evidence, options)
+        outcomes = detection_outcomes(objects, detections, options.f1_iou_threshold, confident, scopes)
+        return replace(outcomes, basis=outcomes.basis.replace("IoU", options.measure))
 
     def breakdowns(self, metric: str, names: Iterable[str]) -> Mapping[str, Mapping[str, str]]:
         by_class = metric.removesuffix("_best") if metric in operating_point.METRICS else "AP"
         by_size = "AR" if metric.startswith(("AR", "Recall")) else "AP"
-        return {"classes": parts_of(by_class, names), "sizes": {name: by_size + size for size, name in SIZES.items()}}
+        known = list(names)
+        sizes = {name: by_size + size for size, name in SIZES.items() if by_size + size in known}
+        return {"classes": parts_of(by_class, known), "sizes": sizes}
 
 
-def _size_scopes(evidence: Evidence) -> dict[str, Flags]:
+def _size_scopes(evidence: Evidence, options: CocoOptions) -> dict[str, Flags]:
     bands = evidence.tables["objects"]["bands"]
-    return {kind + size: bands >> band & 1 > 0 for band, size in enumerate(SIZES, 1) for kind in ("AP", "AR")}
+    return {kind + size: bands >> BAND[size] & 1 > 0 for size in options.sizes for kind in ("AP", "AR")}

@@ -2,7 +2,7 @@
 
 The evidence has two tables. `detections` stands in the order of the curves: by class, falling score, image and
 row. Its `hit` and `absorbed` hold one word of lanes for each 16 thresholds, of which the first is F1's.
-`objects` holds all but the crowds.
+`objects` holds those that have to be found.
 """
 
 from dataclasses import dataclass
@@ -20,17 +20,19 @@ from deteval.kernels import neighbours
 from deteval.kernels.greedy import match_greedily
 from deteval.kernels.lanes import LANES_PER_BAND, lanes_of
 from deteval.kernels.ordering import order_by_group, order_by_score, rank_within
-from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.pairs import Pairs
 from deteval.kernels.threads import run_both
+from deteval.protocols.coco import geometry
 from deteval.protocols.coco.options import CocoOptions, size_bands
 from deteval.protocols.shared import box_errors, plausibility
 from deteval.protocols.shared.labels import LEFT_OUT, Labels, align_labels, labels_of
 
 
-def object_hashes(truth: GroundTruth) -> Words:
+def object_hashes(truth: GroundTruth, options: CocoOptions) -> Words:
     names = key_hashes(truth.classes.names, labels_of(truth))
-    return row_hashes([names, *truth.boxes.T, _areas(truth), truth.flags("crowd")], len(truth))
+    return row_hashes(
+        [names, *geometry.shape_columns(truth, options), geometry.areas(truth), truth.flags("crowd")], len(truth)
+    )
 
 
 def match(truth: GroundTruth, predictions: Predictions, options: CocoOptions, warnings: list[str]) -> Evidence:
@@ -60,15 +62,8 @@ def match(truth: GroundTruth, predictions: Predictions, options: CocoOptions, wa
         return _ranked_detections(truth, predictions, scores, unit, label, labels, options, warnings)
 
     def overlap() -> tuple[Pairs, Array]:
-        pairs = overlapping_pairs(
-            predictions.boxes,
-            unit if options.classes is None else np.where(label == LEFT_OUT, np.int32(-1), unit),
-            truth.boxes[true_rows],
-            objects.unit,
-            len(truth.units),
-            floor=min(NEARBY, thresholds.min()),
-            crowd=objects.crowd,
-        )
+        wanted = unit if options.classes is None else np.where(label == LEFT_OUT, np.int32(-1), unit)
+        pairs = geometry.overlaps(truth, true_rows, predictions, wanted, min(NEARBY, thresholds.min()), options)
         return pairs, neighbours.survey_rows(pairs, label, objects.label, thresholds[0], thresholds.min())
 
     (order, detections), (pairs, surveyed) = run_both(rank, overlap, len(predictions))
@@ -106,7 +101,9 @@ def match(truth: GroundTruth, predictions: Predictions, options: CocoOptions, wa
             "effect; `iscrowd` is what leaves an object out."
         )
     counted_objects = np.flatnonzero(objects.bands)
-    counted_objects = counted_objects[np.argsort(object_hashes(truth)[true_rows[counted_objects]], kind="stable")]
+    counted_objects = counted_objects[
+        np.argsort(object_hashes(truth, options)[true_rows[counted_objects]], kind="stable")
+    ]
     counted_objects = counted_objects[order_by_group(objects.unit[counted_objects], len(truth.units))[0]]
     object_table = {"unit": objects.unit, "label": objects.label, "bands": objects.bands, **fates}
     return Evidence(
@@ -130,13 +127,9 @@ class _Objects:
     @classmethod
     def of(cls, truth: GroundTruth, rows: Array, labels: Labels, options: CocoOptions) -> "_Objects":
         crowd = truth.flags("crowd")[rows]
-        bands = size_bands(_areas(truth)[rows]) * ~crowd
+        bands = size_bands(geometry.areas(truth)[rows]) * ~geometry.uncounted(truth, options)[rows]
         label = np.zeros(len(rows), np.int32) if options.class_agnostic else labels.truth[rows]
         return cls(truth.unit[rows], label, crowd, bands, ~lanes_of(bands))
-
-
-def _areas(side: GroundTruth | Predictions) -> Floats:
-    return side.extras["area"] if "area" in side.extras else side.boxes[:, 2] * side.boxes[:, 3]
 
 
 def _labels(truth: GroundTruth, predictions: Predictions, options: CocoOptions) -> Labels:
@@ -177,7 +170,7 @@ def _ranked_detections(
         "unit": unit.take(order),
         "label": label.take(order),
         "score": falling,
-        "bands": size_bands(_areas(predictions)).take(order),
+        "bands": size_bands(geometry.areas(predictions)).take(order),
     }
     table["rank"] = rank_within(table["unit"], len(truth.units), table["label"])
     cap = options.caps[-1]

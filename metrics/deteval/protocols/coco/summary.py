@@ -30,12 +30,39 @@ def summarize(evidence: Evidence, options: CocoOptions, weights: Indices) -> dic
     precision, recall = curves
     by_class = precision.mean(axis=3)
     metrics = {"AP": mean_of_defined(by_class[..., 0])}
-    for name, wanted in {"AP50": 0.5, "AP75": 0.75}.items():
-        lanes = [lane for lane, threshold in enumerate(options.thresholds) if math.isclose(threshold, wanted)]
-        metrics[name] = mean_of_defined(precision[:, :, 0, lanes[0]]) if lanes else np.full(len(weights), np.nan)
+    for percent, lanes in _named_lanes(options).items():
+        metrics[f"AP{percent}"] = (
+            mean_of_defined(precision[:, :, 0, lanes[0]]) if lanes else np.full(len(weights), np.nan)
+        )
     metrics |= {f"AP{size}": mean_of_defined(by_class[..., band]) for band, size in enumerate(SIZES, 1)}
     metrics |= {f"AR{part}": mean_of_defined(recall[..., index]) for index, part in enumerate([*options.caps, *SIZES])}
+    if options.iou_type == "keypoints":
+        metrics = _for_keypoints(metrics, detections, options, weights, positives)
     return metrics | {f"AP/{name}": by_class[:, index, 0] for index, name in enumerate(named)} | at_threshold
+
+
+def _named_lanes(options: CocoOptions) -> dict[int, list[int]]:
+    """Where 0.5 and 0.75 stand among the thresholds, if they do."""
+    return {
+        percent: [lane for lane, threshold in enumerate(options.thresholds) if math.isclose(threshold, percent / 100)]
+        for percent in (50, 75)
+    }
+
+
+def _for_keypoints(
+    metrics: dict[str, Array], detections: Table, options: CocoOptions, weights: Indices, positives: Floats
+) -> dict[str, Array]:
+    """Poses have no small size and one cap, and their recall is also given at single thresholds."""
+    recalls = {"AR": metrics[f"AR{options.caps[-1]}"]}
+    for percent, lanes in _named_lanes(options).items():
+        recalls[f"AR{percent}"] = np.full(len(weights), np.nan)
+        if lanes:
+            word, lane = divmod(1 + lanes[0], LANES_PER_BAND)
+            hit = detections["hit"][:, word, None] >> np.uint64(lane) & np.uint64(1)
+            found = weighted_sums(weights, detections["unit"], hit, detections["label"], positives.shape[1])
+            recalls[f"AR{percent}"] = mean_of_defined(ratio(found[..., 0], positives[..., 0]))
+    precisions = {name: metrics[name] for name in ("AP", "AP50", "AP75", "APm", "APl")}
+    return precisions | recalls | {name: metrics[name] for name in ("ARm", "ARl")}
 
 
 def _precision(detections: Table, options: CocoOptions, weights: Indices, positives: Floats) -> Floats:
