@@ -71,6 +71,7 @@ def generate(folder, iou_type, images):
             ring = disturbed(rng, rings[index % len(rings)]) if near else random_blob(rng, height, width)
             label = labels[index % len(rings) % 3] if near and rng.random() < 0.7 else int(rng.integers(classes)) + 1
             result = {"image_id": image, "category_id": label, "score": round(rng.random() ** (1 if near else 5), 5)}
+            result["bbox"] = np.r_[ring.min(axis=0), np.ptp(ring, axis=0)].round(2).tolist()
             if iou_type == "segm":
                 results.append(result | {"segmentation": drawn(ring, height, width)})
             else:
