@@ -1,0 +1,29 @@
+"""The constants of MODS, and its one option."""
+
+from typing import Annotated
+
+import msgspec
+
+from deteval.data.keys import Key, ascending
+
+IOU_THRESHOLD = 0.3
+MAX_DETECTIONS = 100  # per frame and class
+SETUPS = {1: "three classes, on the water", 2: "one class, on the water", 3: "one class, in the danger zone"}
+SIZES = ("small", "medium", "large")
+
+
+class ModsOptions(msgspec.Struct, kw_only=True):
+    sequences: int | Annotated[tuple[int | str, ...], msgspec.Meta(min_length=1)] | None = None
+
+    def __post_init__(self) -> None:
+        # Two spellings of one selection must give one signature.
+        self.sequences = self.selection
+
+    @property
+    def selection(self) -> tuple[Key, ...] | None:
+        given = (self.sequences,) if isinstance(self.sequences, int) else self.sequences
+        return None if given is None else tuple(sorted(set(given), key=ascending))
+
+
+def f_name(setup: int, size: str | None = None) -> str:
+    return f"F_s{setup}/{size}" if size else f"F_s{setup}"
