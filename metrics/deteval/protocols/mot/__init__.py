@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from deteval.data.arrays import Array, Floats, Indices
+from deteval.data.arrays import Floats, Indices
 from deteval.data.catalog import Units
 from deteval.data.curve import Curve
 from deteval.data.digest import content_digest, key_hashes, row_hashes
@@ -13,7 +13,6 @@ from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import Outcomes
 from deteval.data.predictions import Predictions
-from deteval.errors import some
 from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.threads import run_each, spans
 from deteval.protocols.base import Metric, Protocol
@@ -60,25 +59,18 @@ class Mot(Protocol[MotOptions]):
         lengths = sequence_lengths(units, (true, predicted), first_frame=1)
         role = roles(truth, predictions, options, warnings)
 
-        def score(batch: tuple[int, int]) -> dict[str, dict[str, Array]]:
+        def score(batch: tuple[int, int]) -> scoring.Tables:
             timeline = _preprocessed(_timeline(true, predicted, units, *batch), role)
             tables = scoring.score(timeline, truth, options.threshold, lengths[slice(*batch)])
             return {name: table | {"unit": table["unit"] + batch[0]} for name, table in tables.items()}
 
         starts = true.starts + predicted.starts - true.starts[0] - predicted.starts[0]
-        batches = run_each(score, spans(starts, ROWS_PER_BATCH), int(starts[-1]))
-        tables = {
-            name: {column: np.concatenate([batch[name][column] for batch in batches]) for column in table}
-            for name, table in batches[0].items()
-        }
+        tables = scoring.joined(run_each(score, spans(starts, ROWS_PER_BATCH), int(starts[-1])))
         if not options.sequences:
             warnings += box_warnings(truth, predictions, predicted.sequence)
         totals = tables["sequences"]
-        if empty := np.flatnonzero((totals["GT_Dets"] == 0) & (totals["Dets"] > 0)).tolist():
-            warnings.append(
-                f"{truth.source.name}: nothing to track in {some(map(units.name, empty))}. As in TrackEval, such a "
-                "sequence scores 0 itself, and its false positives lower the total."
-            )
+        empty = list(map(units.name, np.flatnonzero((totals["GT_Dets"] == 0) & (totals["Dets"] > 0)).tolist()))
+        warnings += [f"{truth.source.name}: {doubt}" for doubt in scoring.empty_sequence_warnings(empty)]
         return Evidence(units, [], tables)
 
     def summarize(self, evidence: Evidence, options: MotOptions, weights: Indices) -> Mapping[str, Floats]:

@@ -4,7 +4,7 @@ The tables: `sequences` has the totals; `tracks` the true tracks by ascending id
 track; `alarms` counts false positives by cause.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -13,21 +13,24 @@ from deteval.data.evidence import Evidence, Table
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import KeyColumn
 from deteval.data.outcomes import NEARBY, Alarms, Cause, Outcomes
+from deteval.errors import some
 from deteval.kernels.sums import weighted_sums
 from deteval.protocols.base import Metric
-from deteval.protocols.tracking import clear, hota, identity, vace
+from deteval.protocols.tracking import clear, hota, identity, j_and_f, vace
 from deteval.protocols.tracking.timeline import Timeline
 
-_COUNTS = {
+Tables = dict[str, dict[str, Array]]
+
+COUNTS = {
     "Dets": Metric.count("predicted boxes that are scored", None),
     "GT_Dets": Metric.count("true boxes that are scored", None),
     "IDs": Metric.count("predicted tracks", None),
     "GT_IDs": Metric.count("true tracks", None),
 }
-METRICS = hota.METRICS | clear.METRICS | identity.METRICS | vace.METRICS | _COUNTS
+METRICS = hota.METRICS | clear.METRICS | identity.METRICS | vace.METRICS | COUNTS
 
 
-def score(timeline: Timeline, truth: GroundTruth, threshold: float, lengths: Array) -> dict[str, dict[str, Array]]:
+def score(timeline: Timeline, truth: GroundTruth, threshold: float, lengths: Array) -> Tables:
     """In the tables, `unit` is the timeline's own number of the sequence."""
     true, predicted = timeline.truth, timeline.predicted
     clear_totals, chosen = clear.count(timeline, threshold, lengths)
@@ -60,6 +63,19 @@ def score(timeline: Timeline, truth: GroundTruth, threshold: float, lengths: Arr
         },
         "alarms": alarms,
     }
+
+
+def joined(batches: Sequence[Tables]) -> Tables:
+    return {
+        name: {column: np.concatenate([batch[name][column] for batch in batches]) for column in table}
+        for name, table in batches[0].items()
+    }
+
+
+def empty_sequence_warnings(names: Sequence[str]) -> list[str]:
+    """`names` have predictions and no ground truth."""
+    consequence = "As in TrackEval, such a sequence scores 0 itself, and its false positives lower the total."
+    return [f"nothing to track in {some(names)}. {consequence}"] if names else []
 
 
 def _causes(
@@ -98,7 +114,8 @@ def figures(totals: Mapping[str, Floats], *, single_sequences: bool) -> dict[str
         | clear.figures(totals, single_sequences=single_sequences)
         | identity.figures(totals)
         | vace.figures(totals)
-        | {name: totals[name] for name in _COUNTS}
+        | {name: totals[name] for name in COUNTS}
+        | j_and_f.figures(totals)
     )
 
 

@@ -1,0 +1,101 @@
+"""Mask tracks whose rows are still in their files, so that a few sequences at a time can be read and scored."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from deteval.data.catalog import Attribute, Classes, Units
+from deteval.data.ground_truth import GroundTruth
+from deteval.data.keys import Key, KeyColumn
+from deteval.data.predictions import Predictions
+from deteval.data.source import Source
+from deteval.formats.mask_rows import Rows, SequenceFile
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TruthOnDisk(GroundTruth):
+    """Lists its sequences, and has no rows."""
+
+    files: Mapping[str, SequenceFile]
+    class_names: Mapping[Key, str]
+    unlisted: Collection[str]  # sequences that have a file, but that the seqmap leaves out
+    hashes: dict[str, int] = field(default_factory=dict)  # of each sequence's content, noted while it is in memory
+
+    @classmethod
+    def of(
+        cls,
+        path: Path,
+        sequences: Mapping[str, tuple[SequenceFile, Mapping[str, Attribute]]],
+        class_names: Mapping[Key, str],
+        unlisted: Collection[str] = (),
+    ) -> "TruthOnDisk":
+        source, nothing = Source(str(path)), np.zeros(0, np.int32)
+        return cls(
+            source=source,
+            units=Units.of("sequence", ((name, attributes) for name, (_, attributes) in sequences.items()), source),
+            classes=Classes([], []),
+            unit=nothing,
+            label=nothing,
+            boxes=np.zeros((0, 4)),
+            frame=np.zeros(0, np.int64),
+            track=KeyColumn([], nothing),
+            files={name: file for name, (file, _) in sequences.items()},
+            class_names=class_names,
+            unlisted=unlisted,
+        )
+
+    def load(self, units: Units) -> GroundTruth:
+        rows = Rows(self.source.name, {name: self.files[name] for name in map(str, units.ids)})
+        classes = Classes.of(((key, self.class_names.get(key, str(key))) for key in rows.label.keys), rows.source)
+        return GroundTruth(
+            source=rows.source,
+            units=units,
+            classes=classes,
+            unit=rows.unit.codes,
+            label=classes.index(rows.label, rows.source, ""),
+            boxes=rows.boxes,
+            frame=rows.frame,
+            track=rows.track,
+            masks=rows.masks,
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class PredictionsOnDisk(Predictions):
+    """Names its files, and has no rows."""
+
+    files: Mapping[str, SequenceFile]
+
+    @classmethod
+    def of(cls, path: Path, files: Mapping[str, SequenceFile], truth: GroundTruth | None = None) -> "PredictionsOnDisk":
+        """The files of sequences that the seqmap of `truth` leaves out are passed over."""
+        if isinstance(truth, TruthOnDisk):
+            files = {name: file for name, file in files.items() if name not in truth.unlisted}
+        nothing = np.zeros(0, np.int32)
+        return cls(
+            source=Source(str(path)),
+            unit=KeyColumn(list(files), nothing),
+            label=None,
+            boxes=np.zeros((0, 4)),
+            scores=None,
+            frame=np.zeros(0, np.int64),
+            track=KeyColumn([], nothing),
+            file_per_unit=True,
+            files=files,
+        )
+
+    def load(self, names: Iterable[str]) -> Predictions:
+        rows = Rows(self.source.name, {name: self.files[name] for name in names})
+        return Predictions(
+            source=rows.source,
+            unit=rows.unit,
+            label=rows.label,
+            boxes=rows.boxes,
+            scores=rows.confidence,
+            frame=rows.frame,
+            track=rows.track,
+            masks=rows.masks,
+            file_per_unit=True,
+        )
