@@ -65,17 +65,17 @@ def rows_of(totals: Mapping[str, Floats], *, single_sequences: bool) -> list[Row
     return [{name: values[row] for name, values in fields.items()} for row in range(len(matches))]
 
 
-def sheet_of(name: str, sequences: Sequence[str], totals: Mapping[str, Floats], *, itemised: bool = True) -> Sheet:
-    """`totals` has a row for each of `sequences`."""
+def sheet_of(name: str, sequences: Sequence[str] | None, totals: Mapping[str, Floats]) -> Sheet:
+    """`totals` has a row for each of `sequences`. Without their names, only the combined row is made."""
     [combined] = rows_of({key: values.sum(0, keepdims=True) for key, values in totals.items()}, single_sequences=False)
-    rows = zip(sequences, rows_of(totals, single_sequences=True), strict=True) if itemised else ()
+    rows = zip(sequences, rows_of(totals, single_sequences=True), strict=True) if sequences else ()
     return Sheet(name, dict(sorted(rows, key=lambda row: row[0])), combined)
 
 
-def class_average(name: str, sheets: Sequence[Sheet]) -> Sheet:
+def class_average(rows: Sequence[Row]) -> Row:
     """Scores are averaged and counts added. An undefined score is left out."""
     combined = {}
-    for field in sheets[0].combined:
-        values = np.array([sheet.combined[field] for sheet in sheets])
+    for field in rows[0]:
+        values = np.array([row[field] for row in rows])
         combined[field] = values.sum(axis=0) if field in COUNTS else mean_of_defined(values.T)
-    return Sheet(name, {}, combined)
+    return combined
