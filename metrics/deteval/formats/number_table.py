@@ -1,13 +1,18 @@
 """Text files with a row of numbers on each line, as programs and spreadsheets save them."""
 
 import re
-from dataclasses import dataclass
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
 from deteval.data.arrays import Array, Floats
+from deteval.data.source import Source
 from deteval.errors import InputError, shorten
 from deteval.files import read_text
 
@@ -22,27 +27,55 @@ class NumberTable:
     path: Path
     values: Floats
     preamble: list[str]  # the lines above the first row, comments too
+    words: Mapping[int, Sequence[str]] = field(default_factory=dict)  # a text column's values are positions in these
 
     @classmethod
-    def read(cls, path: Path) -> "NumberTable":
+    def read(cls, path: Path, *, text_columns: Collection[int] = (), widest: int | None = None) -> "NumberTable":
+        """Where the first row has more columns than `widest`, the further ones are not read."""
         lines = read_text(path).splitlines()
         start = _first_row(lines)
         preamble = [text for line in lines[:start] if (text := line.strip()).strip(_PADDING)]
         if start == len(lines):
             return cls(path, np.empty((0, 0)), preamble)
+        width = len(_cells(lines[start].rstrip(" \t,;"), _delimiter(lines[start])))
+        used = range(widest) if widest and width > widest else None
+
+        def load(rows: list[str]) -> "NumberTable":
+            codes = {column: defaultdict[str, int](count().__next__) for column in text_columns if column < width}
+            converters = {column: known.__getitem__ for column, known in codes.items()}
+            values = _load(rows, float, converters=converters, usecols=used, encoding=None)
+            words = {column: [word.strip() for word in known] for column, known in codes.items()}
+            if any("" in column for column in words.values()):
+                raise ValueError("a cell is empty")
+            return cls(path, values, preamble, words)
+
         try:
-            values = _load(lines[start:], float)
+            return load(lines[start:])
         except ValueError:
             try:
-                values = _load([line for _, line in _rows(lines)], float)
+                return load([line for _, line in _rows(lines)])
             except ValueError as error:
-                _blame(path, _rows(lines), error)
-        return cls(path, values, preamble)
+                _blame(path, _rows(lines), error, text_columns, widest if used else None)
 
     def column_as_text(self, column: int) -> list[str]:
         """For the rare number that a float cannot hold."""
         cells = _load([line for _, line in _rows(read_text(self.path).splitlines())], str)[:, column]
         return [cell.strip() for cell in cells.tolist()]
+
+
+@dataclass(frozen=True)
+class TableFiles(Source):
+    """The rows of several tables, one file after the other."""
+
+    paths: Sequence[Path] = ()
+    first_rows: Sequence[int] = ()
+
+    def locate(self, row: int) -> str:
+        file = bisect_right(self.first_rows, row) - 1
+        return self.locate_in(self.paths[file], row - self.first_rows[file])
+
+    def locate_in(self, path: Path, row: int) -> str:
+        return f"{path}, line {line_of_row(path, row)}"
 
 
 def line_of_row(path: Path, row: int) -> int:
@@ -56,8 +89,8 @@ def split_line(line: str) -> list[str]:
     return _cells(text, _delimiter(text))
 
 
-def _load(lines: list[str], dtype: type) -> Array:
-    return np.loadtxt(lines, dtype, delimiter=_delimiter(lines[0]), quotechar='"', ndmin=2)
+def _load(lines: list[str], dtype: type, **settings: Any) -> Array:
+    return np.loadtxt(lines, dtype, delimiter=_delimiter(lines[0]), quotechar='"', ndmin=2, **settings)
 
 
 def _delimiter(line: str) -> str | None:
@@ -94,18 +127,23 @@ def _rows(lines: list[str]) -> list[tuple[int, str]]:
     return [(number, line.partition("#")[0].rstrip(" \t,;")) for number, line in numbered if _holds_cells(line)]
 
 
-def _blame(path: Path, rows: list[tuple[int, str]], error: ValueError) -> NoReturn:
+def _blame(
+    path: Path, rows: list[tuple[int, str]], error: ValueError, text_columns: Collection[int], widest: int | None
+) -> NoReturn:
     delimiter = _delimiter(rows[0][1])
     width = len(_cells(rows[0][1], delimiter))
     for number, line in rows:
         cells = _cells(line, delimiter)
-        if len(cells) != width:
+        if len(cells[:widest]) != (widest or width):
             raise InputError(
                 f"{path}, line {number}: {len(cells)} columns, where line {rows[0][0]} has {width}: {shorten(line)!r}. "
                 "The row may be cut off, or use another separator."
             )
-        for column, cell in enumerate(cells, 1):
-            if not _NUMBER.fullmatch(cell):
+        for column, cell in enumerate(cells[:widest], 1):
+            if column - 1 in text_columns:
+                if not cell:
+                    raise InputError(f"{path}, line {number}, column {column}: the cell is empty.")
+            elif not _NUMBER.fullmatch(cell):
                 mend = (
                     " Write decimals with a point, and no thousands separator."
                     if re.search(r"\d,\d", line) and delimiter == ";"

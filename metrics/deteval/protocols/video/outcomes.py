@@ -1,0 +1,45 @@
+"""What became of each true box, for explanations."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from deteval.data.arrays import Indices
+from deteval.data.evidence import Evidence
+from deteval.data.keys import KeyColumn
+from deteval.data.outcomes import Cause, Outcomes
+from deteval.protocols.shared.box_errors import detection_outcomes
+from deteval.protocols.video.delay import SIZES
+from deteval.protocols.video.options import VideoOptions
+from deteval.protocols.video.summary import class_floors
+
+
+def outcomes(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, float]) -> Outcomes:
+    """A score is low below `min_score` or, without one, below the baseline's working point for its class."""
+    objects, detections, tracks = (evidence.tables[name] for name in ("objects", "detections", "tracks"))
+    if options.min_score is None:
+        low = np.array([baseline[f"conf_max_f1/{name}"] for name in evidence.classes], float)
+        basis = "a score below the baseline's conf_max_f1 is low"
+    else:
+        low, basis = class_floors(evidence, options), "a score below min_score is low"
+    # Scores are taken relative to the threshold of their class, which makes 0 the threshold of all.
+    low = np.where(np.isinf(low), detections["score"].min(initial=0), low)
+    margins = {name: objects[name] - low[objects["label"]] for name in objects if name.endswith("score")}
+    margin = {"score": detections["score"] - low[detections["label"]]}
+    track = track_of_box(evidence)
+    sizes = {name: tracks["size"][track] == size for size, name in enumerate(SIZES)}
+    found = detection_outcomes({**objects, **margins}, {**detections, **margin}, options.iou_threshold, 0.0, sizes)
+    return replace(
+        found,
+        basis=f"at IoU above {options.iou_threshold:g}; {basis}",
+        credit=found.credit if options.min_score is None else (found.cause == Cause.NONE).astype(np.int8),
+        track=KeyColumn(tracks["id"].tolist(), track),
+        frame=objects["frame"],
+    )
+
+
+def track_of_box(evidence: Evidence) -> Indices:
+    """For each row of the table `objects`, its row in the table `tracks`."""
+    lengths = evidence.tables["tracks"]["length"]
+    return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
