@@ -65,7 +65,7 @@ def _fits_shifted(boxes: DoubleRowsIn, first: Size, row: Size, slack: Size) -> c
             for way in range(3):
                 low = boxes[first, axis] + (way - 1) * step
                 high = boxes[first, axis] + boxes[first, axis + 2] + (way - 1) * step
-                if way == 0:
+                if way == 0 and step > 0:
                     low, high = max(low, 0.0), max(high, 0.0)
                 extent[3 * axis + way] = high - low + 1
                 low, high = max(low, boxes[row, axis]), min(high, boxes[row, axis] + boxes[row, axis + 2])

@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import ClassVar
-
-import numpy as np
+from typing import Any, ClassVar
 
 from deteval.data.arrays import Array, Indices
 from deteval.data.curve import Curve
@@ -14,7 +12,6 @@ from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import Outcomes
 from deteval.data.predictions import Predictions
-from deteval.formats.sequence_folders import prediction_files
 from deteval.protocols.base import Metric, Protocol, parts_of
 from deteval.protocols.shared.support import units_by_class, units_holding
 from deteval.protocols.video import motchallenge, summary
@@ -63,8 +60,9 @@ class Video(Protocol[VideoOptions]):
     ) -> tuple[GroundTruth, Predictions]:
         warnings = list(truth.warnings)
         inputs = with_sets(check_inputs(truth, predictions, options, warnings), options)
-        given = {field.name: getattr(truth, field.name) for field in fields(GroundTruth)}
-        return _Prepared(**given | {"warnings": warnings}, inputs=inputs), predictions
+        given: dict[str, Any] = {field.name: getattr(truth, field.name) for field in fields(GroundTruth)}
+        given["warnings"] = warnings
+        return _Prepared(**given, inputs=inputs), predictions
 
     def digest(self, truth: GroundTruth, options: VideoOptions) -> str:
         assert isinstance(truth, _Prepared)

@@ -38,7 +38,8 @@ class Objects(Boxes):
 
     @property
     def opens_track(self) -> Flags:
-        return np.diff(self.track, prepend=-1) != 0
+        opens: Flags = np.diff(self.track, prepend=-1) != 0
+        return opens
 
     @property
     def opens_set(self) -> Flags:
@@ -68,5 +69,3 @@ class Inputs:
     objects: Objects
     detections: Detections
     class_floors: Floats | None  # `min_score`, if it is given class by class
-
-

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from deteval.data.arrays import Array, Flags, Floats, Indices
+from deteval.data.arrays import Array, Floats, Indices
 from deteval.data.evidence import Table
 from deteval.kernels.ordering import order_by_score
 from deteval.kernels.pairs import group_starts
@@ -68,7 +68,11 @@ def _thresholds(groups: Groups, floors: Floats, weights: Indices) -> Floats:
     order, scores = order_by_score(detections["score"][false], pool, groups.pools)
     false = false[order]
     boxes = weighted_sums(
-        weights, groups.tracks["unit"], groups.tracks["length"][:, None], groups.pool[groups.tracks["label"]], groups.pools
+        weights,
+        groups.tracks["unit"],
+        groups.tracks["length"][:, None],
+        groups.pool[groups.tracks["label"]],
+        groups.pools,
     )[..., 0]
     starts = group_starts(pool[order], groups.pools)
     unit, group = detections["unit"][false], detections["label"][false]

@@ -39,7 +39,9 @@ class Groups:
         needed = ("unit", "label", "score", "marks", "set_length")
         detections = {name: evidence.tables["detections"][name].take(order) for name in needed}
         tables: list[Table] = [detections, evidence.tables["objects"], evidence.tables["tracks"]]
-        keys, group = factorize(np.concatenate([each["unit"].astype(np.int64) * classes + each["label"] for each in tables]))
+        keys, group = factorize(
+            np.concatenate([each["unit"].astype(np.int64) * classes + each["label"] for each in tables])
+        )
         parts: list[Array] = np.split(group, np.cumsum([len(table["unit"]) for table in tables[:-1]]))
         found, objects, tracks = ({**table, "label": part} for table, part in zip(tables, parts, strict=True))
         pool, label = np.divmod(keys, classes)

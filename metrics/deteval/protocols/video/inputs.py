@@ -1,17 +1,15 @@
 """Checks both sides, and brings them to the one form that the rest of the protocol reads."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import cast
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from deteval.data.arrays import Array, Flags, Floats, Indices, Integers
+from deteval.data.arrays import Array, Flags, Floats, Indices
 from deteval.data.catalog import Classes, Units
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import Key, KeyColumn
 from deteval.data.predictions import Predictions
-from deteval.data.source import Source
 from deteval.errors import InputError, some
 from deteval.protocols.shared.labels import LEFT_OUT, align_labels
 from deteval.protocols.shared.plausibility import box_warnings, score_warnings

@@ -24,4 +24,5 @@ SHARE_MARKS = {5: 64, 10: 128, 20: 256, 50: 512}
 
 
 def marked(detections: Table, mark: int) -> Flags:
-    return np.not_equal(detections["marks"] & np.uint16(mark), 0)
+    has_it: Flags = detections["marks"] & np.uint16(mark) != 0
+    return has_it

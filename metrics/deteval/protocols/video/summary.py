@@ -1,7 +1,5 @@
 """Every figure, from the evidence: overall, for each class and for each video."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from deteval.data.arrays import Floats, Indices
