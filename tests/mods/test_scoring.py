@@ -88,6 +88,12 @@ def test_a_box_is_masked_when_more_than_half_of_it_is(tmp_path, top, false):
     assert mods["FP_s1"] == false
 
 
+def test_a_box_of_no_width_can_be_masked_but_masks_nothing(tmp_path):
+    specks = [box(100, NEAR, 0.2), box(100, LAND, 0.2), box(-50, NEAR)]
+    mods, _ = both(tmp_path, sequence(frame([box(100, NEAR, 0.2, type="negative")], specks)))
+    assert mods["FP_s1"] == 1
+
+
 def test_a_masked_detection_may_still_match(tmp_path):
     mods, _ = both(tmp_path, sequence(frame([box(100, 392)], [box(100, 388)])))
     assert counts(mods, 1) == (1, 0, 0)
@@ -109,7 +115,7 @@ def test_only_the_first_hundred_of_a_frame_and_class_count(tmp_path):
 
 def test_an_unknown_class_number_is_an_error_except_in_the_challenge(tmp_path):
     paths = write(tmp_path, sequence(opening(), frame([box(100, NEAR)], [box(100, NEAR, type=7)])))
-    with pytest.raises(InputError, match=r"frame 1, detections\[0\]: the class 7 is unknown"):
+    with pytest.raises(InputError, match=r"frame 1, detections\[0\]: the class number 7 is unknown"):
         deteval.evaluate("mods", *paths)
     with pytest.warns(InputWarning, match="no part in set-up 1"):
         challenge = deteval.evaluate("mods-challenge", *paths)
@@ -118,7 +124,7 @@ def test_an_unknown_class_number_is_an_error_except_in_the_challenge(tmp_path):
 
 @pytest.mark.parametrize("protocol", ["mods", "mods-challenge"])
 def test_an_unknown_class_name_is_an_error(tmp_path, protocol):
-    with pytest.raises(InputError, match="the class 'vessel' is unknown"):
+    with pytest.raises(InputError, match="the class name 'vessel' is unknown"):
         deteval.evaluate(protocol, *write(tmp_path, sequence(frame([], [box(1, 1, type="vessel")]))))
 
 

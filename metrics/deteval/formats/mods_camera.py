@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from deteval.data.arrays import Bytes, Floats
-from deteval.errors import InputError
+from deteval.errors import InputError, shorten
 from deteval.files import read_bytes, read_text
 
 LARGEST_SIDE = 16_384
@@ -63,8 +63,9 @@ def _read_camera(path: Path) -> Camera:
         storage.open(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
         matrix, distortion, size = (_numbers(storage.getNode(name)) for name in ("M1", "D1", "imageSize"))
     except cv2.error as error:
+        cause = shorten(str(error).partition("error: ")[2].strip(), 160)
         raise InputError(
-            f"{path}: OpenCV cannot read it ({error.err}). A calibration is FileStorage YAML, which begins `%YAML:1.0`."
+            f"{path}: OpenCV cannot read it ({cause}). A calibration is FileStorage YAML, which begins `%YAML:1.0`."
         ) from None
     if len(matrix) != 9 or not np.isfinite(matrix).all() or min(matrix[0], matrix[4]) <= 0:
         raise InputError(f"{path}: `M1` is {matrix.tolist()}; it must be a 3 x 3 camera matrix.")

@@ -123,8 +123,8 @@ class Mods(Protocol[ModsOptions]):
         label = given.translate([position.get(key, LEFT_OUT) for key in given.keys])
         is_name = given.translate([isinstance(key, str) for key in given.keys]) > 0
         mend = "The classes are " + ", ".join(f"{name!r} or {index}" for index, name in enumerate(CLASSES)) + "."
-        source.refuse((label == LEFT_OUT) & is_name, lambda row: f"the class {given[row]!r} is unknown", mend)
-        if message := source.describe(label == LEFT_OUT, lambda row: f"the class {given[row]} is unknown", mend):
+        source.refuse((label == LEFT_OUT) & is_name, lambda row: f"the class name {given[row]!r} is unknown", mend)
+        if message := source.describe(label == LEFT_OUT, lambda row: f"the class number {given[row]} is unknown", mend):
             self._on_unknown_class_numbers(message, warnings)
         return label
 

@@ -3,10 +3,9 @@
 import numpy as np
 
 from deteval.data.arrays import Flags, Floats, Indices, Integers
-from deteval.formats.mods_camera import Camera
 from deteval.kernels.pairs import Pairs
 from deteval.protocols.mods.inputs import Scene
-from deteval.protocols.mods.masks import Entrants, masked_boxes
+from deteval.protocols.mods.masks import Entrants, PixelRule, masked_boxes
 from deteval.protocols.mods.options import IOU_THRESHOLD
 
 # Where `mods` has no value, as there is no obstacle, the toolkit reports this.
@@ -18,7 +17,7 @@ def entrants(scene: Scene) -> list[Entrants]:
     # edge, the static mask, negative boxes and the `exhaustive` flags change nothing.
     every_obstacle, every_detection = np.ones(len(scene.truth), bool), np.ones(len(scene.unit), bool)
     return [
-        Entrants.in_full(obstacles, detections, _numbered_zero(obstacles))
+        Entrants.only(obstacles, detections, _numbered_zero(obstacles))
         for obstacles, detections in [(every_obstacle, every_detection)] * 2 + [_left_in_danger_zone(scene)]
     ]
 
@@ -32,7 +31,7 @@ def _left_in_danger_zone(scene: Scene) -> tuple[Flags, Flags]:
     """A masked box stays if it overlaps one of the other side: far away, hits count and misses do not."""
     # The mask grows while the toolkit goes through the obstacles, so a negative box hides only later ones.
     masked_obstacles, masked_detections = masked_boxes(
-        scene, _python_slices, _half_of_whole_box, zone=True, negatives_seen=scene.truth.extras["negatives_before"]
+        scene, _Slicing(), zone=True, negatives_seen=scene.truth.extras["negatives_before"]
     )
     recordings = scene.truth.recordings
     per_frame = np.concatenate([np.diff(recording.negative_starts) for recording in recordings])
@@ -50,13 +49,16 @@ def _close(pairs: Pairs) -> Pairs:
     return pairs.where(pairs.overlap > IOU_THRESHOLD)
 
 
-def _python_slices(boxes: Floats, camera: Camera) -> Indices:
-    """`mask[y : y + h, x : x + w]`, where a negative bound counts from the far side and mostly leaves nothing."""
-    corners, size = np.hstack([boxes[:, :2], boxes[:, :2] + boxes[:, 2:]]), [camera.width, camera.height] * 2
-    return np.clip(np.where(corners < 0, corners + size, corners), 0, size).astype(np.int32)
+class _Slicing(PixelRule):
+    """The toolkit sums `mask[y : y + h, x : x + w]`."""
 
+    smallest_side = 0
 
-def _half_of_whole_box(boxes: Floats, windows: Indices, pixels: Integers) -> Flags:
-    """What sticks out of the image counts as not masked."""
-    masked: Flags = 2 * pixels > boxes[:, 2] * boxes[:, 3]
-    return masked
+    def placed(self, corners: Floats, size: Integers) -> Floats:
+        """A negative bound counts from the far side, which mostly leaves nothing of the box."""
+        return np.where(corners < 0, corners + size, corners)
+
+    def is_masked(self, boxes: Floats, windows: Indices, masked_pixels: Integers) -> Flags:
+        """What sticks out of the image counts as not masked."""
+        masked: Flags = 2 * masked_pixels > boxes[:, 2] * boxes[:, 3]
+        return masked
