@@ -78,11 +78,15 @@ def keypoint_column(values: ArrayLike, source: Source) -> Floats:
         )
     points = np.ones((*given.shape[:2], 3))
     points[..., : given.shape[2]] = given
+    return checked_keypoints(points, source)
+
+
+def checked_keypoints(points: Floats, source: Source) -> Floats:
     if not -columns.COORDINATE_LIMIT < points.min(initial=0) <= points.max(initial=0) < columns.COORDINATE_LIMIT:
         wild = ~(np.abs(points).max(axis=2) < columns.COORDINATE_LIMIT)
         source.refuse(
             wild.sum(axis=1),
-            lambda row: f"keypoint {wild[row].argmax()} is {given[row, wild[row].argmax()].tolist()}",
+            lambda row: f"keypoint {wild[row].argmax()} is {points[row, wild[row].argmax()].tolist()}",
             "Keypoints are finite numbers; one that is not labelled is 0, 0, 0.",
         )
     return points

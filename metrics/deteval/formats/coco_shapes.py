@@ -1,26 +1,34 @@
 """The `segmentation` and `keypoints` of COCO records, which stay undecoded until something needs them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
-from typing import Any, TypeVar
+from operator import attrgetter
 
 import msgspec
 import numpy as np
 
-from deteval.data.arrays import Flags, Floats
+from deteval.data.arrays import Array, Flags, Floats, Integers
 from deteval.data.masks import Masks
-from deteval.data.polygons import FEWEST_NUMBERS
-from deteval.data.shapes import keypoint_column, mixed_masks
+from deteval.data.polygons import FEWEST_NUMBERS, Polygon
+from deteval.data.shapes import checked_keypoints, mixed_masks
 from deteval.data.source import Source
 from deteval.errors import InputError
+from deteval.kernels.fields import split_fields
 from deteval.kernels.threads import run_each
 
 ABSENT = msgspec.Raw(b"null")
-# Few enough that their Python objects stay in the processor's cache.
+# Few enough that what is decoded stays in the processor's cache.
 RECORDS_PER_TASK = 2048
-Decoded = TypeVar("Decoded")
+# Decoding a record is about this many times the work of a row of boxes.
+ROWS_PER_RECORD = 20
+
+
+class _Compressed(msgspec.Struct, gc=False):
+    size: tuple[float, float]
+    counts: str
 
 
 class _RunLengths(msgspec.Struct, gc=False):
@@ -28,8 +36,10 @@ class _RunLengths(msgspec.Struct, gc=False):
     counts: str | list[float]
 
 
+_COMPRESSED = msgspec.json.Decoder(_Compressed)
 _SEGMENTATION = msgspec.json.Decoder(_RunLengths | list[list[float]] | None)
-_KEYPOINTS = msgspec.json.Decoder(list[float] | None)
+# No JSON holds a zero byte, so one can stand between records and then become the only line break.
+_JSON_TO_LINES = bytes.maketrans(b"[],\r\n\0", b"     \n")
 
 
 @dataclass(eq=False)
@@ -44,11 +54,11 @@ class CocoShapes:
 
     @cached_property
     def has_mask(self) -> Flags:
-        return np.fromiter(map(ABSENT.__ne__, self.segmentations), bool, len(self.segmentations))
+        return np.array([raw != ABSENT for raw in self.segmentations], bool)
 
     @cached_property
     def has_pose(self) -> Flags:
-        return np.fromiter(map(ABSENT.__ne__, self.poses), bool, len(self.poses))
+        return np.array([raw != ABSENT for raw in self.poses], bool)
 
     def select(self, keep: Flags) -> "CocoShapes":
         if keep.all():
@@ -78,21 +88,36 @@ class CocoShapes:
     @cached_property
     def keypoints(self) -> Floats:
         mend = "iou_type='keypoints' needs x, y and a flag for each keypoint, and as many keypoints in every record."
-        parts: list[Floats] = []
-        lengths: list[int] = []
-        for rows in _tasks(len(self.poses)):
-            poses = [pose or [] for pose in _decode(_KEYPOINTS, self.poses, rows, "keypoints", self.source)]
-            lengths += map(len, poses)
-            parts.append(np.fromiter(chain.from_iterable(poses), float))
-        length = np.array(lengths, np.int64)
+        given, length = self.select(self.has_pose), np.zeros(len(self.poses), np.int64)
+        parts = run_each(given._pose_numbers, _tasks(len(given.poses)), ROWS_PER_RECORD * len(given.poses))
+        length[self.has_pose] = np.concatenate([[], *(lengths for lengths, _ in parts)])
         usual = np.bincount(length[length > 0], minlength=1).argmax()
         if not (self.is_truth and usual):
             self.source.refuse(length == 0, lambda row: "there are no `keypoints`", mend)
         odd = (length % 3 > 0) | ((length > 0) & (length != usual))
         self.source.refuse(odd, lambda row: f"`keypoints` has {length[row]} numbers", mend)
-        numbers = np.zeros((len(length), usual or 3))
-        numbers[length > 0] = np.concatenate([[], *parts]).reshape(-1, usual or 3)
-        return keypoint_column(numbers, self.source)
+        points = np.concatenate([[], *(numbers for _, numbers in parts)]).reshape(-1, usual // 3 or 1, 3)
+        if not length.all():
+            points, labelled = np.zeros((len(length), *points.shape[1:])), points
+            points[length > 0] = labelled
+        return checked_keypoints(points, self.source)
+
+    def _pose_numbers(self, rows: range) -> tuple[Integers, Floats]:
+        """How many values each pose has, and all of them: NaN for what is no number. No Python floats are made."""
+        raws = self.poses[rows.start : rows.stop]
+        text = b"\0".join(raws)
+        if text.count(b"[") != len(raws) or b'"' in text:
+            self.source.subset(rows).refuse(
+                np.array([raw.count(b"[") != 1 or b'"' in raw for raw in map(bytes, raws)]),
+                lambda row: "`keypoints` is not one flat list of finite numbers",
+                "Write x1, y1, flag1, x2, y2, flag2, ...",
+            )
+        lines = text.translate(_JSON_TO_LINES)
+        numbers, starts, first_fields, _ = split_fields(lines)
+        record_ends = np.cumsum([len(raw) + 1 for raw in raws])
+        lengths = np.zeros(len(raws), np.int64)
+        lengths[np.searchsorted(record_ends, first_fields, "right")] = np.diff(starts)
+        return lengths, numbers
 
 
 def read_masks(segmentations: Sequence[msgspec.Raw], image_sizes: Floats, source: Source) -> tuple[Masks, Flags, Flags]:
@@ -103,46 +128,50 @@ def read_masks(segmentations: Sequence[msgspec.Raw], image_sizes: Floats, source
     drawn, hollow = np.ones(len(segmentations), bool), np.zeros(len(segmentations), bool)
 
     def read(rows: range) -> Masks:
-        decoded: list[Any] = _decode(_SEGMENTATION, segmentations, rows, "segmentation", source)
-        place = source.subset(rows)
-        if all(type(mask) is _RunLengths and type(mask.counts) is str for mask in decoded):
-            return Masks.from_strings([mask.counts for mask in decoded], [mask.size for mask in decoded], place)
-        contents: list[Any] = []
-        sizes = image_sizes[rows.start : rows.stop].copy()
-        for row, mask in zip(rows, decoded, strict=True):
-            if isinstance(mask, _RunLengths):
-                sizes[row - rows.start] = mask.size
-                contents.append(mask.counts if isinstance(mask.counts, str) else np.array(mask.counts))
-            else:
-                proper = [len(ring) >= FEWEST_NUMBERS for ring in mask or ()]
-                drawn[row], hollow[row] = any(proper), not proper or not all(proper)
-                contents.append(mask or [])
-        place.refuse(
-            np.isnan(sizes.sum(axis=1)) & drawn[rows],
-            lambda row: "a polygon cannot be drawn without the size of its image",
-            "Give every image its `width` and `height`, and every result with a polygon its `bbox`.",
-        )
-        return mixed_masks(contents, np.nan_to_num(sizes, nan=1), place)
+        part, place = slice(rows.start, rows.stop), source.subset(rows)
+        with suppress(msgspec.DecodeError, UnicodeDecodeError):
+            return _compressed_masks(segmentations[part], place)
+        masks, drawn[part], hollow[part] = _masks_of_any_form(segmentations[part], image_sizes[part].copy(), place)
+        return masks
 
-    return Masks.concatenate(run_each(read, _tasks(len(segmentations)), 20 * len(segmentations))), drawn, hollow
+    parts = run_each(read, _tasks(len(segmentations)), ROWS_PER_RECORD * len(segmentations))
+    return Masks.concatenate(parts), drawn, hollow
+
+
+def _compressed_masks(segmentations: Sequence[msgspec.Raw], source: Source) -> Masks:
+    """The form that results nearly always have, read without a Python statement for each."""
+    decoded = list(map(_COMPRESSED.decode, segmentations))
+    sizes = np.fromiter(chain.from_iterable(map(attrgetter("size"), decoded)), float, 2 * len(decoded))
+    return Masks.from_strings(list(map(attrgetter("counts"), decoded)), sizes, source)
+
+
+def _masks_of_any_form(
+    segmentations: Sequence[msgspec.Raw], sizes: Floats, source: Source
+) -> tuple[Masks, Flags, Flags]:
+    drawn, hollow = np.ones(len(segmentations), bool), np.zeros(len(segmentations), bool)
+    contents: list[str | Array | Polygon] = []
+    for row, raw in enumerate(segmentations):
+        try:
+            mask = _SEGMENTATION.decode(raw) or []
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise InputError(
+                f'{source.locate(row)}: `segmentation` is neither {{"size": [height, width], "counts": RLE}} nor a '
+                f"list of rings [x1, y1, x2, y2, ...]: {error}."
+            ) from None
+        if isinstance(mask, _RunLengths):
+            sizes[row] = mask.size
+            contents.append(mask.counts if isinstance(mask.counts, str) else np.array(mask.counts))
+            continue
+        contents.append(mask)
+        if not mask or min(map(len, mask)) < FEWEST_NUMBERS:
+            drawn[row], hollow[row] = max(map(len, mask), default=0) >= FEWEST_NUMBERS, True
+    source.refuse(
+        np.isnan(sizes.sum(axis=1)) & drawn,
+        lambda row: "a polygon cannot be drawn without the size of its image",
+        "Give every image its `width` and `height`, and every result with a polygon its `bbox`.",
+    )
+    return mixed_masks(contents, np.nan_to_num(sizes, nan=1), source), drawn, hollow
 
 
 def _tasks(records: int) -> list[range]:
     return [range(first, min(first + RECORDS_PER_TASK, records)) for first in range(0, records, RECORDS_PER_TASK)]
-
-
-def _decode(
-    decoder: "msgspec.json.Decoder[Decoded]", raws: Sequence[msgspec.Raw], rows: range, key: str, source: Source
-) -> list[Decoded]:
-    decoded: list[Decoded] = []
-    try:
-        decoded.extend(map(decoder.decode, raws[rows.start : rows.stop]))
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{source.locate(rows[len(decoded)])}: `{key}` {_FORMS[key]}: {error}.") from None
-    return decoded
-
-
-_FORMS = {
-    "segmentation": 'is neither {"size": [height, width], "counts": RLE} nor a list of rings [x1, y1, x2, y2, ...]',
-    "keypoints": "is not one flat list of finite numbers, x, y and a flag for each keypoint",
-}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -16,35 +17,52 @@ from deteval.kernels.keypoints import similar_poses
 from deteval.kernels.mask_overlap import overlapping_masks
 from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.pairs import Pairs
+from deteval.kernels.threads import run_both
 from deteval.protocols.coco.options import CocoOptions
 
 Side = TypeVar("Side", GroundTruth, Predictions)
+_MEND = "Give them for every record, or use iou_type='bbox' for boxes."
 
 
 def with_shapes(truth: GroundTruth, predictions: Predictions, options: CocoOptions) -> tuple[GroundTruth, Predictions]:
     """The inputs with the masks or keypoints that `iou_type` needs, decoded and checked."""
     if options.iou_type == "keypoints":
-        return _with_keypoints(truth, options.sigmas), _with_keypoints(predictions, options.sigmas)
+        truth, predictions = _with_keypoints(truth, options.sigmas), _with_keypoints(predictions, options.sigmas)
+        doubt = truth.source.describe(
+            _unlabelled(truth) == _flagged(truth),
+            lambda row: f"`num_keypoints` is {truth.extras['num_keypoints'][row]:g}, which the flags contradict",
+            "As in pycocotools, an object has to be found if `num_keypoints` is not 0.",
+        )
+        return replace(truth, warnings=[*truth.warnings, doubt]) if doubt else truth, predictions
     if options.iou_type == "segm":
-        sizes = truth.units.sizes[:, ::-1].copy()
-        truth = _with_masks(truth, truth.unit, sizes)
-        return truth, _with_masks(predictions, truth.units.index(predictions.unit, predictions.source), sizes)
+        unit, sizes = truth.units.index(predictions.unit, predictions.source), truth.units.sizes[:, ::-1].copy()
+        # Drawing polygons holds the GIL, and decoding RLE does not.
+        truth, predictions = run_both(
+            partial(_with_masks, truth, sizes.take(truth.unit, axis=0)),
+            partial(_with_masks, predictions, sizes.take(unit, axis=0)),
+            len(predictions),
+        )
+        _require_image_sizes(truth, truth.unit, sizes)
+        _require_image_sizes(predictions, unit, sizes)
     return truth, predictions
 
 
-def _with_masks(side: Side, unit: Indices, image_sizes: Floats) -> Side:
-    """An image of unknown size gets that of one of its masks, to which the others are then held."""
+def _with_masks(side: Side, image_sizes: Floats) -> Side:
     masks, warnings = side.masks, list(side.warnings)
     if masks is None and side.unread is not None:
-        masks, doubts = side.unread.masks(image_sizes.take(unit, axis=0))
+        masks, doubts = side.unread.masks(image_sizes)
         warnings += doubts
     if masks is None and len(side):
         raise InputError(f"{side.source.name}: there are no masks, which iou_type='segm' compares. {_MEND}")
-    masks = Masks.concatenate([]) if masks is None else masks
+    return replace(side, masks=Masks.concatenate([]) if masks is None else masks, warnings=warnings)
+
+
+def _require_image_sizes(side: GroundTruth | Predictions, unit: Indices, image_sizes: Floats) -> None:
+    """An image of unknown size gets that of one of its masks, to which the others are then held."""
+    masks = _masks(side)
     unsized = np.flatnonzero(np.isnan(image_sizes.sum(axis=1))[unit])[::-1]
     image_sizes[unit[unsized]] = masks.sizes[unsized]
     masks.require_sizes(image_sizes.take(unit, axis=0), "its image", side.source)
-    return replace(side, masks=masks, warnings=warnings)
 
 
 def _with_keypoints(side: Side, sigmas: Sequence[float]) -> Side:
@@ -61,9 +79,6 @@ def _with_keypoints(side: Side, sigmas: Sequence[float]) -> Side:
     return replace(side, keypoints=keypoints)
 
 
-_MEND = "Give them for every record, or use iou_type='bbox' for boxes."
-
-
 def areas(side: GroundTruth | Predictions) -> Floats:
     return side.extras["area"] if "area" in side.extras else side.boxes[:, 2] * side.boxes[:, 3]
 
@@ -71,12 +86,16 @@ def areas(side: GroundTruth | Predictions) -> Floats:
 def uncounted(truth: GroundTruth, options: CocoOptions) -> Flags:
     """The objects that need not be found: crowds and, for poses, those without labelled keypoints."""
     crowd: Flags = truth.flags("crowd")
-    if options.iou_type != "keypoints":
-        return crowd
-    # pycocotools goes by `num_keypoints`, even where the flags say otherwise.
+    return crowd | _unlabelled(truth) if options.iou_type == "keypoints" else crowd
+
+
+def _unlabelled(truth: GroundTruth) -> Flags:
     stated = truth.extras.get("num_keypoints", np.full(len(truth), np.nan))
-    labelled = np.where(np.isnan(stated), (_keypoints(truth)[..., 2] > 0).sum(axis=1), stated)
-    return crowd | np.equal(labelled, 0)
+    return np.where(np.isnan(stated), ~_flagged(truth), stated == 0)
+
+
+def _flagged(truth: GroundTruth) -> Flags:
+    return np.greater(_keypoints(truth)[..., 2].max(axis=1), 0)
 
 
 def shape_columns(truth: GroundTruth, options: CocoOptions) -> list[Array]:
