@@ -83,10 +83,10 @@ def test_another_setting_is_not_comparable():
 
 
 def test_noise_is_judged_on_the_images_that_hold_the_category():
-    people = [each for row, each in enumerate(PEOPLE) if row % 3 or row < 9]
-    before, now = score(people, FOUND[:9], 10), score(people, FOUND[1:9], 10)
+    people = [each for row, each in enumerate(PEOPLE) if row % 3 or row == 0]
+    before, now = score(people, FOUND[:3], 10), score(people, FOUND[1:3], 10)
     changes = compare(before, now)
-    assert (changes["LAMR"].units, changes["FLAMR_clearForeground"].units) == (10, 3)
+    assert (changes["LAMR"].units, changes["FLAMR_clearForeground"].units) == (10, 1)
     assert changes["LAMR"].low <= changes["LAMR"].delta < changes["LAMR"].high
     assert_no_regression(now, before, noise_limit=0.5)
-    assert "too few" in failure(now, before, "FLAMR_clearForeground", noise_limit=0.5)
+    assert "rests on 1 image" in failure(now, before, "FLAMR_clearForeground", noise_limit=1)

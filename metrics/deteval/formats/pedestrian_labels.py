@@ -10,6 +10,7 @@ from deteval.data.arrays import Array
 from deteval.data.catalog import Units
 from deteval.errors import InputError, some
 from deteval.files import PathLike, read_bytes
+from deteval.formats.pictures import SUFFIXES
 
 Kind = Literal["instanceIds", "labelIds"]
 
@@ -24,7 +25,7 @@ PERSON_IDS = (24, 25)
 OCCLUDER_IDS = (4, 5, 11, 12, 13, 14, 15, 17, 18, 19, 20, 21, 26, 27, 28, 29, 30, 31, 32, 33)
 
 _LABEL_FILE = re.compile(r"([^.].*?)(?:_gtFine)?_(instanceIds|labelIds)\.png", re.IGNORECASE)
-_PICTURE_ENDING = re.compile(r"(_leftImg8bit)?(\.(png|jpe?g|bmp|tiff?|webp))?$", re.IGNORECASE)
+_PICTURE_ENDING = re.compile(f"(_leftImg8bit)?({'|'.join(map(re.escape, SUFFIXES))})?$", re.IGNORECASE)
 
 
 class LabelImages:
