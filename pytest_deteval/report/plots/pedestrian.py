@@ -34,6 +34,10 @@ def plot_pedestrian(results: Mapping[str, Result]) -> dict[str, Figure]:
         return {name: [result[f"{prefix}_{each}"] for each in categories] for name, result in results.items()}
 
     figures = plot_results(results)
+    for axes in (figure.axes[0] for figure in figures.values()):
+        if not any(np.size(line.get_xdata()) for line in axes.lines):
+            axes.set(xticks=[], yticks=[])
+            axes.text(0.5, 0.5, "no model has any", transform=axes.transAxes, ha="center", color=GREY)
     lamr = {"": [result["LAMR"] for result in results.values()]}
     figures["LAMR"] = _bars("LAMR", "log-average miss rate", list(results), lamr)
     misses = [name for name in MISS_NAMES.values() if not math.isnan(first.metrics.get(f"FLAMRH_{name}", math.nan))]

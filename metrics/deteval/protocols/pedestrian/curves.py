@@ -8,7 +8,7 @@ from deteval.data.arrays import Array, Floats
 from deteval.data.curve import Curve
 from deteval.data.evidence import Evidence
 from deteval.protocols.pedestrian.categories import FALSE_NAMES, MISS_NAMES, NOT_FALSE
-from deteval.protocols.pedestrian.summary import members
+from deteval.protocols.pedestrian.summary import SAMPLED_FPPI, members
 from deteval.protocols.shared.ratios import ratio, ratio_or_zero
 
 
@@ -90,7 +90,10 @@ def curves(evidence: Evidence) -> list[Curve]:
 
 
 def _miss_curve(title: str, x_label: str, rate: Floats, missed: Floats) -> Curve:
-    return Curve(title=title, x_label=x_label, y_label="miss rate", x=rate, y=missed, log_x=True, log_y=True)
+    """Held level over the sampled rates past its end, as LAMR reads it. A model with no false positive then shows."""
+    beyond = SAMPLED_FPPI[rate.max(initial=0) < SAMPLED_FPPI]
+    x, y = np.append(rate, beyond), np.append(missed, np.full(len(beyond), missed.min(initial=1)))
+    return Curve(title=title, x_label=x_label, y_label="miss rate", x=x, y=y, log_x=True, log_y=True)
 
 
 def _running(marks: Array) -> Floats:
