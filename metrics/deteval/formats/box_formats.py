@@ -29,13 +29,16 @@ def format_of(path: Path, option: str, default: BoxFileFormat) -> BoxFileFormat:
     if not path.is_dir():
         name = plain_name(path)
         return "voc" if DEVKIT_FILE.fullmatch(name.stem) else _BY_SUFFIX.get(name.suffix.lower(), default)
-    texts, annotations = label_files(path, ".txt"), label_files(path, ".xml")
+    texts = label_files(path, ".txt")
+    if not texts or any(map(DEVKIT_FILE.fullmatch, texts)):
+        return "voc"
+    annotations = label_files(path, ".xml")
     if both := sorted(texts.keys() & annotations.keys()):
         raise InputError(
             f"{path}: it holds both {annotations[both[0]].name} and {texts[both[0]].name}. Say which to read with "
             f"the option {option}: voc or yolo."
         )
-    if annotations or any(map(DEVKIT_FILE.fullmatch, texts)):
+    if annotations:
         return "voc"
     # A sample settles it, since the reader then holds every line to that format.
     files = list(texts.values())

@@ -34,7 +34,7 @@ def classes_named(names: Mapping[int, str]) -> Classes:
 def find_class_names(folders: Iterable[Path]) -> dict[int, str] | None:
     """From the first folder that has a file under one of the usual names."""
     for folder in folders:
-        files = [file for file in visible_entries(folder) if plain_name(file).name.lower() in _USUAL_FILES]
+        files = [file for file in visible_entries(folder) if file.name.lower().removesuffix(".gz") in _USUAL_FILES]
         if lists := [read_class_names(file) for file in files]:
             if rival := next((file for file, names in zip(files, lists, strict=True) if names != lists[0]), None):
                 raise InputError(f"{files[0]} and {rival} list different classes. Choose one with `class_names`.")
@@ -51,9 +51,11 @@ def _read(path: Path, by_position: bool) -> Sequence[str] | Mapping[int, str]:
     if suffix in (".yaml", ".yml"):
         return _read_yaml(path)
     names = [line.strip() for line in read_text(path).rstrip().splitlines()]
-    if not all(names or [""]):
+    if not names:
+        raise InputError(f"{path}: it lists no class. Write one name on each line.")
+    if "" in names:
         raise InputError(
-            f"{path}, line {[*names, ''].index('') + 1}: no class name. A name's line gives its number, so a blank "
+            f"{path}, line {names.index('') + 1}: no class name. A name's line gives its number, so a blank "
             "one leaves the later numbers in doubt. Remove it, or give it a name."
         )
     return names

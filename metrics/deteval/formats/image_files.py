@@ -13,7 +13,7 @@ from deteval.errors import InputError, some
 from deteval.files import files_by_stem, plain_name, visible_entries
 
 # labelImg keeps its list of classes among the label files.
-CLASS_LIST = "classes"
+CLASS_LIST = "classes.txt"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -29,18 +29,22 @@ class FileNamedPredictions(Predictions):
     class_names: Mapping[int, str] | None = None
 
 
+def is_normalised(side: GroundTruth | Predictions) -> bool:
+    return isinstance(side, FileNamedTruth | FileNamedPredictions) and side.normalised
+
+
 def label_files(path: Path, suffix: str) -> dict[str, Path]:
     """By stem, in the order of their names. A lone file stands for a folder that holds only it."""
     if not path.is_dir():
         return {plain_name(path).stem: path}
-    return {stem: file for stem, file in files_by_stem(path, suffix).items() if stem.lower() != CLASS_LIST}
+    return {stem: file for stem, file in files_by_stem(path, suffix).items() if stem.lower() + suffix != CLASS_LIST}
 
 
 def prediction_files(path: Path) -> tuple[dict[str, Path], list[str]]:
     """The text files and any warning. A detector that finds nothing may leave its folder empty."""
     if files := label_files(path, ".txt"):
         return files, []
-    if others := [entry.name for entry in visible_entries(path) if plain_name(entry).stem.lower() != CLASS_LIST]:
+    if others := [entry.name for entry in visible_entries(path) if plain_name(entry).name.lower() != CLASS_LIST]:
         raise InputError(
             f"{path}: no predictions here. Expected .txt files, and found {some(others)}. Name the folder that holds "
             "the files themselves. Ground truth comes first, predictions second."

@@ -9,7 +9,7 @@ import numpy as np
 
 from deteval.data.arrays import Flags, Floats, Indices, Integers
 from deteval.data.catalog import Classes, Units
-from deteval.data.keys import KeyColumn
+from deteval.data.keys import KeyColumn, factorize
 from deteval.data.source import Source
 from deteval.errors import InputError, counted, some
 from deteval.files import PathLike, plain_name, visible_entries
@@ -88,11 +88,16 @@ def read_predictions(path: Path) -> FileNamedPredictions:
     layout = f"{'image' if classes else 'class'} score xmin ymin xmax ymax"
     names, numbers = _names_and_numbers(lines, lines.widths, layout, numbers_in_names=bool(classes))
     of_line = KeyColumn.of(names, "name", lines.source)
-    of_file = KeyColumn(classes or list(files), lines.files())
+    if classes:
+        # The development kit has a file also for a class without detections.
+        filled, codes = factorize(lines.files())
+        unit, label = of_line, KeyColumn([classes[file] for file in filled.tolist()], codes)
+    else:
+        unit, label = KeyColumn(list(files), lines.files()), of_line
     return FileNamedPredictions(
         source=lines.source,
-        unit=of_line if classes else of_file,
-        label=of_file if classes else of_line,
+        unit=unit,
+        label=label,
         boxes=checked_boxes(numbers[:, 1:], "xyxy", lines.source),
         scores=numbers[:, 0] + 0.0,
         file_per_unit=not classes,

@@ -22,9 +22,12 @@ def read_annotation(path: Path) -> tuple[dict[str, int], list[Annotated]]:
     root = _parse(path)
     size = _texts(root.find("size"))
     stated = {side: size.get(side, "").partition(".")[0] for side in ("width", "height")}
+    elements = [child for child in root if child.tag.lower() == "object"]
+    if any(child.find(".//object") is not None for child in root):
+        raise InputError(f"{path}: an <object> lies inside another element. Put each directly under <annotation>.")
     objects = []
     # Only direct children count: a person's head and hands are `part` elements with a name and box of their own.
-    for number, element in enumerate(root.findall("object"), 1):
+    for number, element in enumerate(elements, 1):
         try:
             objects.append(_object(element))
         except ValueError as error:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deteval.data.arrays import Flags, Floats, Indices, Integers, Words
+from deteval.data.arrays import Bytes, Flags, Floats, Indices, Integers, Words
 from deteval.data.digest import row_hashes
 from deteval.data.evidence import Evidence, Table
 from deteval.data.ground_truth import GroundTruth
@@ -21,7 +21,7 @@ from deteval.kernels.assignment import assign_by_frame
 from deteval.kernels.greedy import match_greedily
 from deteval.kernels.ordering import order_by_group, order_by_score
 from deteval.kernels.overlap import overlapping_pairs
-from deteval.kernels.pairs import Pairs
+from deteval.kernels.pairs import Pairs, starts_of
 from deteval.protocols.localization.options import LocalizationOptions
 from deteval.protocols.shared import box_errors, plausibility
 
@@ -39,41 +39,43 @@ def object_hashes(truth: GroundTruth) -> Words:
 
 
 def match(truth: GroundTruth, predictions: Predictions, options: LocalizationOptions, warnings: list[str]) -> Matches:
-    scored, images = predictions.scores is not None, len(truth.units)
-    given_scores = np.zeros(len(predictions)) if predictions.scores is None else predictions.scores
-    given_unit = truth.units.index(predictions.unit, predictions.source)
-    _check(truth, predictions, given_unit, given_scores, warnings)
+    scored, images, least = predictions.scores is not None, len(truth.units), options.least_overlap
+    scores = np.zeros(len(predictions)) if predictions.scores is None else predictions.scores
+    unit = truth.units.index(predictions.unit, predictions.source)
+    _check(truth, predictions, unit, scores, warnings)
 
-    order, starts = order_by_group(given_unit, images)
     true_order, true_starts = order_by_group(truth.unit, images)
-    unit, scores, true_unit = given_unit.take(order), given_scores.take(order), truth.unit.take(true_order)
-    least = options.least_overlap
-    boxes, true_boxes = predictions.boxes.take(order, axis=0), truth.boxes.take(true_order, axis=0)
-    pairs = overlapping_pairs(boxes, unit, true_boxes, true_unit, images, floor=min(NEARBY, least))
+    true_unit, true_boxes = truth.unit.take(true_order), truth.boxes.take(true_order, axis=0)
+    pairs = overlapping_pairs(predictions.boxes, unit, true_boxes, true_unit, images, floor=min(NEARBY, least))
     label, true_label = np.zeros(len(unit), np.int32), np.zeros(len(true_unit), np.int32)
     surveyed = neighbours.survey_rows(pairs, label, true_label, least, least)
     if scored:
-        contenders = np.flatnonzero(surveyed >= neighbours.CONTENDER).astype(np.int32)
-        rows, entries = _by_score(pairs, contenders, scores, label, true_label, least)
+        # Of equal scores the later goes first. Taking the images one by one changes nothing, and spares the cache.
+        backwards = np.flatnonzero(surveyed >= neighbours.CONTENDER)[::-1].astype(np.int32)
+        turns = backwards.take(order_by_score(scores.take(backwards), unit.take(backwards), images)[0])
+        rows, entries = _in_turn(pairs, turns, label, true_label, least)
     else:
-        rows, entries = _most_pairs(pairs, unit, starts, true_starts, least)
+        rows, entries = _most_pairs(pairs, unit, true_starts, least)
 
     cause = box_errors.alarm_causes(surveyed)
     cause[rows] = Cause.NONE
-    ranked = order_by_group((cause == Cause.NONE).astype(np.int32), 2)[0]
-    by_score, falling = order_by_score(scores.take(ranked))
-    ranked = ranked.take(by_score)
+    matched = cause == Cause.NONE
     fates = box_errors.object_columns(pairs, scores, label, true_label, least, rows, entries)
     in_line = box_errors.lined_up(true_unit, object_hashes(truth).take(true_order), images)
     tables: dict[str, Table] = {
         "objects": {name: column.take(in_line) for name, column in {"unit": true_unit, **fates}.items()},
-        "detections": {"unit": unit.take(ranked), "score": falling, "cause": cause.take(ranked)},
+        "detections": _ranked(unit, scores, cause, images),
         "images": {"unit": np.arange(images, dtype=np.int32), "scored": np.full(images, scored)},
     }
-    matched = np.zeros(len(unit), bool)
-    matched[order.take(rows)] = True
-    counts = given_scores >= options.least_score(scored)
+    counts = scores >= options.least_score(scored)
     return Matches(Evidence(truth.units, [], tables), matched & counts, ~matched & counts)
+
+
+def _ranked(unit: Indices, scores: Floats, cause: Bytes, images: int) -> Table:
+    among_ties = order_by_group(unit + np.int32(images) * (cause == Cause.NONE), 2 * images)[0].astype(np.intp)
+    order, falling = order_by_score(scores.take(among_ties))
+    rows = among_ties.take(order)
+    return {"unit": unit.take(rows), "score": falling, "cause": cause.take(rows)}
 
 
 def _check(truth: GroundTruth, predictions: Predictions, unit: Indices, scores: Floats, warnings: list[str]) -> None:
@@ -91,28 +93,28 @@ def _check(truth: GroundTruth, predictions: Predictions, unit: Indices, scores: 
         )
 
 
-def _by_score(
-    pairs: Pairs, contenders: Indices, scores: Floats, label: Indices, true_label: Indices, least: float
+def _in_turn(
+    pairs: Pairs, turns: Indices, label: Indices, true_label: Indices, least: float
 ) -> tuple[Indices, Integers]:
-    """The matched rows and their entries. Of equal scores the later goes first; of equal overlaps the earlier wins."""
-    backwards = contenders[::-1]
-    turns = backwards[order_by_score(scores[backwards])[0]]
+    """The matched rows and their entries in `pairs`."""
     ignored, reusable = np.zeros(len(true_label), np.uint64), np.zeros(len(true_label), bool)
-    entries = match_greedily(pairs, turns, label, true_label, np.array([least]), ignored, reusable, first_on_ties=True)[
-        2
-    ]
+    *_, entries = match_greedily(
+        pairs, turns, label, true_label, np.array([least]), ignored, reusable, first_on_ties=True
+    )
     return turns[entries >= 0], entries[entries >= 0]
 
 
-def _most_pairs(
-    pairs: Pairs, unit: Indices, starts: Integers, true_starts: Integers, least: float
-) -> tuple[Indices, Integers]:
+def _most_pairs(pairs: Pairs, unit: Indices, true_starts: Integers, least: float) -> tuple[Indices, Integers]:
     """The same for the pairing with the most pairs, then the greatest sum of IoU, then the earliest detections."""
-    row = pairs.rows()
-    image = unit[row]
+    images = len(true_starts) - 1
+    rows, starts = order_by_group(unit, images)
+    entries = order_by_group(unit.take(pairs.rows()), images)[0].astype(np.int64)
+    by_image = Pairs(starts_of(np.diff(pairs.starts)[rows]), pairs.column[entries], pairs.overlap[entries])
+    place = by_image.rows()
+    image = unit[rows[place]]
     # One more pair outweighs all the IoU that an image can hold, and a place in the line is just above rounding.
     bonus = np.minimum(np.diff(starts), np.diff(true_starts)).astype(float)[image]
-    lateness = (row - starts[image]) * 16 * np.spacing(bonus + 1)
-    weights = np.where(pairs.overlap >= least, bonus + pairs.overlap - lateness, 0.0)
-    entries = assign_by_frame(pairs, weights, starts, true_starts, break_ties=False)
-    return np.flatnonzero(entries >= 0).astype(np.int32), entries[entries >= 0]
+    lateness = (place - starts[image]) * 16 * np.spacing(bonus + 1)
+    weights = np.where(by_image.overlap >= least, bonus + by_image.overlap - lateness, 0.0)
+    chosen = assign_by_frame(by_image, weights, starts, true_starts, break_ties=False)
+    return rows[chosen >= 0], entries[chosen[chosen >= 0]]

@@ -13,7 +13,7 @@ from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
 from deteval.formats import localization, voc, yolo
 from deteval.formats.box_formats import BoxFileFormat, format_of
-from deteval.formats.image_files import FileNamedPredictions, FileNamedTruth
+from deteval.formats.image_files import FileNamedPredictions, FileNamedTruth, is_normalised
 from deteval.formats.pictures import picture_size, pictures_in
 from deteval.protocols.base import Protocol
 from deteval.protocols.shared.class_pairing import pair_classes
@@ -51,7 +51,8 @@ class BoxProtocol(Protocol[Options]):
     needs_pixels: ClassVar[bool] = True  # IoU alone is the same in fractions of the image
 
     def tells_classes_apart(self, options: Options) -> bool:
-        return not getattr(options, "class_agnostic", False)
+        """Unless the protocol has the option `class_agnostic`, it is set, and no `classes` are singled out."""
+        return not getattr(options, "class_agnostic", False) or getattr(options, "classes", None) is not None
 
     def read_ground_truth(self, path: Path, options: Options) -> GroundTruth:
         format = options.ground_truth_format or format_of(path, "ground_truth_format", self.default_format)
@@ -79,7 +80,7 @@ class BoxProtocol(Protocol[Options]):
             predictions = _with_scores(predictions, Path(options.scores))
         if isinstance(truth, FileNamedTruth) or isinstance(predictions, FileNamedPredictions):
             predictions = pair_images(truth, predictions)
-        if self.tells_classes_apart(options) or getattr(options, "classes", None):
+        if self.tells_classes_apart(options):
             names = options.prediction_class_names
             if names is None and not isinstance(truth, FileNamedTruth):
                 names = options.class_names
@@ -87,15 +88,14 @@ class BoxProtocol(Protocol[Options]):
         return _with_shared_flags(truth), self._in_scale_of(truth, predictions, options)
 
     def _in_scale_of(self, truth: GroundTruth, predictions: Predictions, options: Options) -> Predictions:
-        normalised = isinstance(predictions, FileNamedPredictions) and predictions.normalised
-        if isinstance(truth, FileNamedTruth) and truth.normalised:
-            if self.needs_pixels or (len(predictions) and not normalised):
+        if is_normalised(truth):
+            if self.needs_pixels or (len(predictions) and not is_normalised(predictions)):
                 user = self.name if self.needs_pixels else predictions.source.name
                 raise InputError(
                     f"{truth.source.name}: YOLO boxes are fractions of the image, {user} works in pixels, and no "
                     f"pictures were found to give the sizes. {_SIZES_MEND}"
                 )
-        elif normalised:
+        elif is_normalised(predictions):
             unit = truth.units.index(predictions.unit, predictions.source)
             sizes = _image_sizes(truth, np.flatnonzero(np.bincount(unit)).tolist(), options)
             return replace(predictions, boxes=yolo.in_pixels(predictions.boxes, sizes[unit]))

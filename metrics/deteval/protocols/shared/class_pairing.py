@@ -9,7 +9,7 @@ from deteval.data.keys import KeyColumn
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
 from deteval.formats.class_names import ClassNames, classes_named, read_class_names
-from deteval.formats.image_files import FileNamedPredictions, FileNamedTruth
+from deteval.formats.image_files import FileNamedPredictions, FileNamedTruth, is_normalised
 from deteval.formats.localization import CascadePredictions, CascadeTruth
 from deteval.formats.voc import by_class_id
 
@@ -27,7 +27,7 @@ def pair_classes(truth: GroundTruth, predictions: Predictions, class_names: Clas
     if isinstance(truth, CascadeTruth) or isinstance(predictions, CascadePredictions):
         return replace(predictions, label=_only_class(truth, predictions, label))
     names: Mapping[int, str] | None = None
-    is_yolo = isinstance(predictions, FileNamedPredictions) and predictions.normalised
+    is_yolo = is_normalised(predictions)
     if class_names is not None:
         names = read_class_names(class_names, by_position=is_yolo)
     elif isinstance(predictions, FileNamedPredictions) and not _is_unnamed(truth.classes):
@@ -35,7 +35,7 @@ def pair_classes(truth: GroundTruth, predictions: Predictions, class_names: Clas
 
     if names is not None:
         label = by_class_id(_named(label, names, predictions), truth.classes)
-    elif is_yolo:
+    elif is_yolo and not (_has_text_ids(truth) and _is_unnamed(truth.classes)):
         if list(truth.classes.ids) != list(range(len(truth.classes))):
             raise InputError(
                 f"{predictions.source.name}: YOLO numbers its classes from 0, while {truth.source.name} has "
@@ -44,7 +44,7 @@ def pair_classes(truth: GroundTruth, predictions: Predictions, class_names: Clas
     elif isinstance(predictions, FileNamedPredictions) or _has_text_ids(truth):
         label = by_class_id(label, truth.classes)
         numbered = all(str(key).isdecimal() for key in label.keys)
-        if numbered and _has_text_ids(truth) and not any(str(key).isdecimal() for key in truth.classes.ids):
+        if numbered and _has_text_ids(truth) and not any(map(str.isdecimal, truth.classes.names)):
             raise InputError(
                 f"{predictions.source.name}: the classes are the numbers {some(label.keys)}, while "
                 f"{truth.source.name} has the names {some(truth.classes.names)}. {_MEND}"

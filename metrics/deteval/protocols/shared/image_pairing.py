@@ -9,6 +9,7 @@ from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import Key, KeyColumn
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, counted, some
+from deteval.formats.image_files import FileNamedTruth
 from deteval.formats.localization import CascadePredictions, CascadeTruth
 from deteval.formats.pictures import SUFFIXES
 
@@ -54,6 +55,8 @@ def _pair_lines(truth: CascadeTruth, predictions: CascadePredictions, warnings: 
 
 def _pair_names(truth: GroundTruth, predictions: Predictions) -> list[Key]:
     keys, name = predictions.unit.keys, predictions.source.name
+    if isinstance(truth, FileNamedTruth) and truth.units.position.keys() >= set(keys) and not _repeated(keys):
+        return list(keys)
     by_name = _Names(truth.units)
     candidates = [by_name.find(key) for key in keys]
     if unknown := [key for key, found in zip(keys, candidates, strict=True) if not found]:
@@ -86,7 +89,7 @@ class _Names:
             name = units.name(index)
             self._whole.setdefault(name, []).append(index)
             self._stems.setdefault(stem_of(name), []).append(index)
-            # A file's stem says nothing of the id that a COCO file gives to it.
+            # Where a COCO file names the picture, the image's id is no part of that name.
             if isinstance(key, str) or "file_name" not in units.attributes[index]:
                 self._numbers.setdefault(_number(stem_of(str(key))), []).append(index)
 

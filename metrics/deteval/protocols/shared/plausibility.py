@@ -3,6 +3,7 @@
 import numpy as np
 
 from deteval.data.arrays import Array, Floats, Indices
+from deteval.data.catalog import Units
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, counted, some
@@ -24,9 +25,8 @@ def box_warnings(truth: GroundTruth, predictions: Predictions, unit: Indices) ->
             f"{small.source.name}: the boxes look normalised to 0..1, while those of {large.source.name} are in "
             "pixels. Multiply them by the image's width and height."
         ]
-    sizes = truth.units.sizes
-    overrun = _overrun_share(boxes, sizes[unit[rows]])
-    if overrun > 0.3 + _overrun_share(true_boxes, sizes[truth.unit[true_rows]]):
+    overrun = _overrun_share(boxes, truth.units, unit[rows])
+    if overrun > 0.3 and overrun > 0.3 + _overrun_share(true_boxes, truth.units, truth.unit[true_rows]):
         return [
             f"{predictions.source.name}: {overrun:.0%} of the boxes overrun the image. Are they corners (xyxy) given "
             "as xywh, or made for images of another size?"
@@ -38,7 +38,9 @@ def _look_normalised(boxes: Floats) -> bool:
     return bool(np.abs(boxes).max() <= 1.5)
 
 
-def _overrun_share(boxes: Floats, image_sizes: Floats) -> float:
+def _overrun_share(boxes: Floats, units: Units, unit: Indices) -> float:
+    # Looking up the size of every image would cost a large set more than its matching does.
+    image_sizes = units.sizes[unit] if len(units) < 4 * _SAMPLE else units.select(unit.tolist()).sizes
     return float((boxes[:, :2] + boxes[:, 2:] > 1.1 * image_sizes).any(axis=1).mean())
 
 

@@ -13,7 +13,7 @@ from deteval.data.evidence import Evidence, Table
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import NEARBY, Cause
 from deteval.data.predictions import Predictions
-from deteval.errors import InputError, counted, some
+from deteval.errors import InputError
 from deteval.kernels import neighbours
 from deteval.kernels.greedy import match_greedily
 from deteval.kernels.ordering import order_by_score
@@ -111,8 +111,9 @@ def _labels(truth: GroundTruth, predictions: Predictions, options: VocOptions) -
     if options.classes is not None:
         return align_labels(truth, predictions, options.classes)
     given, position = predicted_labels(predictions), truth.classes.position
-    if any(key not in position and str(key) in truth.classes.names for key in given.keys):
-        # 3 against "3" is no class of its own.
+    spellings = {*truth.classes.names, *map(str, truth.classes.ids)}
+    if any(key not in position and str(key) in spellings for key in given.keys):
+        # 3 against "3" is no class of its own, and gets the usual error.
         return align_labels(truth, predictions, None)
     predicted = given.translate([position.get(key, len(truth.classes)) for key in given.keys])
     return Labels(truth.classes.names, labels_of(truth), predicted)
@@ -128,10 +129,10 @@ def _unlisted(
     names = np.array([str(key) for key in given.keys], str)[present % kinds]
     order = np.lexsort((names, present // kinds))
     if len(present):
-        warnings.append(
-            f"{predictions.source.name}: the ground truth lacks the classes {some(np.unique(names).tolist())}, so "
-            f"{counted(int(is_unlisted.sum()), 'detection')} cannot bear on mAP. It has {some(truth.classes.names)}. "
-            "If these are the same classes, check their spelling and numbering; if not, the option `classes` names "
-            "the ones to score."
-        )
+        mend = "Such a class has no AP. Check its spelling or number, or name the ones to score with `classes`."
+        try:
+            truth.classes.index(given, predictions.source, mend)
+        except InputError as error:
+            # What other protocols refuse, VOC gives a number for. The diagnosis still holds.
+            warnings.append(str(error))
     return {"unit": (present // kinds).astype(np.int32)[order], "name": names[order]}
