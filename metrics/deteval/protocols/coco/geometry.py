@@ -95,7 +95,8 @@ def _unlabelled(truth: GroundTruth) -> Flags:
 
 
 def _flagged(truth: GroundTruth) -> Flags:
-    return np.greater(_keypoints(truth)[..., 2].max(axis=1), 0)
+    flagged: Flags = _keypoints(truth)[..., 2].max(axis=1) > 0
+    return flagged
 
 
 def shape_columns(truth: GroundTruth, options: CocoOptions) -> list[Array]:
