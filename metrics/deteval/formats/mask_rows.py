@@ -1,29 +1,33 @@
 """The text files of mask tracking: on each line some numbers, and then a mask as compressed RLE."""
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import accumulate
 from pathlib import Path
 from typing import NoReturn
 
 import numpy as np
 
 from deteval.data import columns
-from deteval.data.arrays import Floats
+from deteval.data.arrays import Floats, Integers
 from deteval.data.keys import KeyColumn
 from deteval.data.masks import Masks
 from deteval.data.source import Source
 from deteval.errors import InputError, shorten
-from deteval.files import read_text
+from deteval.files import read_bytes
+from deteval.kernels.fields import split_fields
+from deteval.kernels.last_fields import split_off_last_fields
 
 Layout = tuple[str, ...]  # the names of the columns
 CORNERS = ("x0", "y0", "x1", "y1")
 
 # What a row has where its layout lacks the column. The RLE is that of one empty pixel.
 _DEFAULTS = {"confidence": 1.0, "height": 1.0, "width": 1.0} | dict.fromkeys(CORNERS, 0.0)
-_NO_MASK = "1"
+_NO_MASK = b"1"
 _NUMBERS = ("frame", "id", "class", *_DEFAULTS)
 
 
@@ -48,11 +52,11 @@ class Rows:
     """The checked columns of several files, one after the other."""
 
     def __init__(self, name: str, files: Mapping[str, SequenceFile]) -> None:
-        tables = [_read_table(file) for file in files.values()]
-        counts = [len(values) for values, _ in tables]
+        tables = [_Table.read(file) for file in files.values()]
+        counts = [len(table.values) for table in tables]
         self.source = source = _Lines(name, files=list(files.values()), first_rows=np.cumsum([0, *counts]).tolist())
         self.unit = KeyColumn(list(files), np.repeat(np.arange(len(files), dtype=np.int32), counts))
-        values = np.concatenate([np.empty((0, len(_NUMBERS))), *(values for values, _ in tables)])
+        values = np.concatenate([np.empty((0, len(_NUMBERS))), *(table.values for table in tables)])
         frame, ids, label, confidence = np.ascontiguousarray(values[:, :4].T)
 
         self.frame = columns.frame_column(frame, source)
@@ -62,52 +66,71 @@ class Rows:
             self.track = KeyColumn.of([int(Decimal(cell)) for cell in cells], "track id", source)
         self.label = KeyColumn.of(label, "class", source)
         self.confidence = columns.finite_column(confidence, "confidence", "confidence", source)
-        self.masks = Masks.from_strings([each for _, strings in tables for each in strings], values[:, 4:6], source)
+        self.masks = _masks(tables, values[:, 4:6], source)
         # A row has a mask or a box, and the other is all 0.
         self.boxes = self.masks.boxes + columns.box_column(values[:, 6:], "xyxy", source)
         columns.inverted_boxes(self.boxes, "xyxy", source)
 
 
-def _read_table(file: SequenceFile) -> tuple[Floats, Sequence[str]]:
-    """A column for each of `_NUMBERS`, and the RLE strings."""
-    lines = [line for line in _row_lines(file) if line]
-    values = np.tile([_DEFAULTS.get(name, np.nan) for name in _NUMBERS], (len(lines), 1))
-    if not lines:
-        return values, []
-    strings: Sequence[str] = [_NO_MASK] * len(lines)
-    if file.layout[-1] == "rle":
-        lines, _, strings = map(list, zip(*[line.rpartition(" ") for line in lines], strict=True))
-    places = [_NUMBERS.index(name) for name in file.layout if name != "rle"]
-    try:
-        numbers = np.loadtxt(lines, ndmin=2, comments=None)
-    except ValueError:
-        _blame(file)
-    if numbers.shape != (len(values), len(places)):
-        _blame(file)
-    values[:, places] = numbers
-    return values, strings
+@dataclass(frozen=True, eq=False)
+class _Table:
+    values: Floats  # a column for each of `_NUMBERS`
+    text: bytes
+    begins: Integers  # where in it each row's RLE string is
+    ends: Integers
+
+    @classmethod
+    def read(cls, file: SequenceFile) -> "_Table":
+        text, has_masks = _rows_text(file), file.layout[-1] == "rle"
+        if has_masks:
+            text_of_numbers, begins, ends = split_off_last_fields(text)
+        numbers, starts, _, _ = split_fields(text_of_numbers if has_masks else text)
+        rows, places = len(starts) - 1, [_NUMBERS.index(name) for name in file.layout if name != "rle"]
+        if not has_masks:
+            text, begins, ends = _NO_MASK, np.zeros(rows, np.int64), np.full(rows, len(_NO_MASK), np.int64)
+        if rows != len(begins) or (np.diff(starts) != len(places)).any() or np.isnan(numbers).any():
+            _blame(file)
+        values = np.tile([_DEFAULTS.get(name, np.nan) for name in _NUMBERS], (rows, 1))
+        values[:, places] = numbers.reshape(rows, len(places))
+        return cls(values, text, begins, ends)
 
 
-def _row_lines(file: SequenceFile) -> list[str]:
-    """Each line with spaces between its cells, or empty if it is no row."""
-    text = read_text(file.path)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    for separator in '\t,"\x1a':
-        text = text.replace(separator, " ")
-    lines = [line.partition("#")[0].strip() for line in text.split("\n")]
-    first = next((index for index, line in enumerate(lines) if _is_row(line)), None)
-    if first is None:
-        if titles := [line for line in lines if line.strip("; ") and not line.lower().startswith(("frame", "time"))]:
-            raise InputError(
-                f"{file.path}: no rows of `{' '.join(file.layout)}`. It begins with {shorten(titles[0])!r}."
-            )
-        return []
-    lines[:first] = [""] * first
+def _masks(tables: Sequence[_Table], sizes: Floats, source: Source) -> Masks:
+    offsets = accumulate((len(table.text) for table in tables), initial=0)
+    bounds = [np.array([table.begins, table.ends]) + offset for table, offset in zip(tables, offsets, strict=False)]
+    begins, ends = np.hstack([np.empty((2, 0), np.int64), *bounds])
+    return Masks.from_text(b"".join(table.text for table in tables), begins, ends, sizes, source)
+
+
+def _rows_text(file: SequenceFile) -> bytes:
+    """With spaces between the cells, and nothing on the lines that are no rows."""
+    text = read_bytes(file.path)
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"#" in text:
+        text = re.sub(rb"#.*", b"", text)
+    for separator in (b"\t", b",", b'"', b"\x1a"):
+        if separator in text:
+            text = text.replace(separator, b" ")
+    above: list[str] = []
+    for found in re.finditer(rb".*\n?", text):
+        if _is_row(line := found[0].decode(errors="replace").strip()):
+            text = b"\n" * len(above) + text[found.start() :] if above else text
+            break
+        above.append(line)
+    else:
+        if titles := [line for line in above if line.strip("; ") and not line.lower().startswith(("frame", "time"))]:
+            raise InputError(f"{file.path}: no rows of {_due(file)} in UTF-8. It begins with {shorten(titles[0])!r}.")
+        return b""
+    if ";" not in line.partition(" ")[0]:
+        return text
     # RLE has semicolons of its own, so only the first few can be separators.
-    if ";" in lines[first].partition(" ")[0]:
-        return [line.replace(";", " ", len(file.layout) - 1) if line.strip("; ") else "" for line in lines]
-    return lines
+    cuts = len(file.layout) - 1
+    return b"\n".join(row.replace(b";", b" ", cuts) if row.strip(b"; ") else b"" for row in text.split(b"\n"))
+
+
+def _due(file: SequenceFile) -> str:
+    return f"`{' '.join(file.layout)}`"
 
 
 def _is_row(line: str) -> bool:
@@ -118,19 +141,19 @@ def _is_row(line: str) -> bool:
 
 def _is_number(word: str) -> bool:
     try:
-        float(word)
+        return math.isfinite(float(word))
     except ValueError:
         return False
-    return True
 
 
 def _numbered_rows(file: SequenceFile) -> list[tuple[int, str]]:
     """Reads the file again: only a message, or a number that a float cannot hold, needs this."""
-    return [(number, line) for number, line in enumerate(_row_lines(file), 1) if line]
+    lines = _rows_text(file).decode(errors="replace").split("\n")
+    return [(number, line.strip(" ")) for number, line in enumerate(lines, 1) if line.strip(" ")]
 
 
 def _blame(file: SequenceFile) -> NoReturn:
-    due = f"`{' '.join(file.layout)}`"
+    due = _due(file)
     for number, line in _numbered_rows(file):
         if len(cells := line.split()) != len(file.layout):
             raise InputError(
@@ -140,19 +163,6 @@ def _blame(file: SequenceFile) -> NoReturn:
         for name, cell in zip(file.layout, cells, strict=True):
             if name != "rle" and not _is_number(cell):
                 raise InputError(
-                    f"{file.path}, line {number}: the {name} is {shorten(cell)!r}, which is no number. A row is {due}."
+                    f"{file.path}, line {number}: the {name} is {shorten(cell)!r}, not a finite number. A row is {due}."
                 )
     raise InputError(f"{file.path}: not a table of {due}.")
-
-
-def read_listing(path: Path) -> list[tuple[int, list[str]]]:
-    """The number and the words of each line of a seqmap or clsmap that has any."""
-    lines = (re.findall(r'[^\s,;"\x1a]+', line.partition("#")[0]) for line in read_text(path).splitlines())
-    return [(number, words) for number, words in enumerate(lines, 1) if words]
-
-
-def whole_numbers(words: Sequence[str], place: str, expected: str) -> list[int]:
-    """NumPy's savetxt writes 3 as 3.000e+00."""
-    if all(_is_number(word) and float(word).is_integer() and 0 <= float(word) < 2**31 for word in words):
-        return [int(float(word)) for word in words]
-    raise InputError(f"{place}: {shorten(' '.join(words))!r} should be whole numbers from 0. Expected {expected}.")

@@ -8,7 +8,8 @@ from deteval.data.keys import Key
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
 from deteval.files import PathLike, files_by_stem, plain_name, visible_entries
-from deteval.formats.mask_rows import SequenceFile, read_listing, whole_numbers
+from deteval.formats.listings import read_listing, whole_numbers
+from deteval.formats.mask_rows import SequenceFile
 from deteval.formats.on_disk import PredictionsOnDisk, TruthOnDisk
 from deteval.formats.sequence_folders import TEXT, ground_truth_files, prediction_files
 

@@ -1,6 +1,6 @@
 """Mask tracks whose rows are still in their files, so that a few sequences at a time can be read and scored."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -30,6 +30,7 @@ class TruthOnDisk(GroundTruth):
         sequences: Mapping[str, tuple[SequenceFile, Mapping[str, Attribute]]],
         class_names: Mapping[Key, str],
         unlisted: Collection[str] = (),
+        warnings: Sequence[str] = (),
     ) -> "TruthOnDisk":
         source, nothing = Source(str(path)), np.zeros(0, np.int32)
         return cls(
@@ -44,6 +45,7 @@ class TruthOnDisk(GroundTruth):
             files={name: file for name, (file, _) in sequences.items()},
             class_names=class_names,
             unlisted=unlisted,
+            warnings=warnings,
         )
 
     def load(self, units: Units) -> GroundTruth:
@@ -59,6 +61,7 @@ class TruthOnDisk(GroundTruth):
             frame=rows.frame,
             track=rows.track,
             masks=rows.masks,
+            warnings=self.warnings,
         )
 
 

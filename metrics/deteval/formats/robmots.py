@@ -10,7 +10,8 @@ from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
 from deteval.files import PathLike, files_by_stem, visible_entries
 from deteval.formats.archive import opened
-from deteval.formats.mask_rows import CORNERS, SequenceFile, read_listing, whole_numbers
+from deteval.formats.listings import read_listing, whole_numbers
+from deteval.formats.mask_rows import CORNERS, SequenceFile
 from deteval.formats.on_disk import PredictionsOnDisk, TruthOnDisk
 from deteval.formats.sequence_folders import LONE_SEQUENCE, TEXT, innermost
 
@@ -56,10 +57,11 @@ def open_ground_truth(
 ) -> TruthOnDisk:
     """Sequences are called `<benchmark>/<sequence>`. `seqmap` and `clsmap` stand in for each benchmark's own."""
     sequences, unlisted = {}, set()
+    warnings: list[str] = []
     for benchmark, folder in benchmark_folders(path, benchmarks).items():
         listing = _map_file(folder, "seqmap", seqmap)
         shared = {"benchmark": benchmark, "classes": _read_clsmap(_map_file(folder, "clsmap", clsmap))}
-        listed = _read_seqmap(listing)
+        listed = _read_seqmap(listing, warnings)
         data = folder / "data" if (folder / "data").is_dir() else innermost(opened(folder / "data.zip"))
         files = files_by_stem(data, *TEXT)
         if missing := [name for name in listed if name not in files]:
@@ -68,7 +70,7 @@ def open_ground_truth(
         for name, attributes in listed.items():
             sequences[f"{benchmark}/{name}"] = (SequenceFile(files[name], layout), attributes | shared)
         unlisted |= {f"{benchmark}/{name}" for name in files if name not in listed}
-    return TruthOnDisk.of(path, sequences, CLASS_NAMES, unlisted)
+    return TruthOnDisk.of(path, sequences, CLASS_NAMES, unlisted, warnings)
 
 
 def benchmark_folders(path: Path, wanted: Collection[str] | None = None) -> dict[str, Path]:
@@ -134,15 +136,18 @@ def _read_clsmap(path: Path) -> str:
     return " ".join(map(str, sorted(set(numbers))))
 
 
-def _read_seqmap(path: Path) -> dict[str, dict[str, Attribute]]:
+def _read_seqmap(path: Path, warnings: list[str]) -> dict[str, dict[str, Attribute]]:
     listed: dict[str, dict[str, Attribute]] = {}
     expected = "`name frames height width`, and then any ignored classes"
     for line, (name, *words) in read_listing(path):
-        if not listed and not any(word[0].isdecimal() for word in words):
+        if not listed and words and not any(word[0].isdecimal() for word in words):
             continue
-        # TrackEval passes over a short row, and so over a whole sequence.
         if len(words) < 3:
-            raise InputError(f"{path}, line {line}: the row of {name!r} is cut short. Expected {expected}.")
+            warnings.append(
+                f"{path}, line {line}: the row of {name!r} is cut short, so as in TrackEval that sequence is not "
+                f"scored. Expected {expected}."
+            )
+            continue
         length, height, width, *ignored = whole_numbers(words, f"{path}, line {line}", expected)
         attributes: dict[str, Attribute] = {"length": length, "height": height, "width": width}
         attributes["ignored_classes"] = " ".join(map(str, sorted(set(ignored))))

@@ -9,7 +9,7 @@ from deteval.data.catalog import Units
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import Key, ascending
 from deteval.errors import InputError, some
-from deteval.formats.mask_rows import whole_numbers
+from deteval.formats.listings import whole_numbers
 from deteval.formats.robmots import BOX_BENCHMARKS, CLASS_NAMES, IGNORE_REGION
 from deteval.protocols.tracking.masks.batches import Batch, masks_of
 from deteval.protocols.tracking.masks.protocol import MaskOptions, Names, Rules
@@ -53,7 +53,8 @@ class RobMotsRules(Rules):
     first_frame = 0
 
     def __init__(self, truth: GroundTruth, units: Units, options: RobMotsOptions) -> None:
-        own = {number: name for number, name in Numbering(truth, CLASS_NAMES).listed.items() if number < IGNORE_REGION}
+        given = Numbering(truth, CLASS_NAMES).listed
+        own = {number: name for number, name in given.items() if 0 <= number < IGNORE_REGION}
         self._names = CLASS_NAMES | {number: name for number, name in own.items() if name not in (str(number), ALL)}
         self._source = truth.source.name
         self.part = np.array(benchmarks := benchmarks_of(units))

@@ -42,10 +42,10 @@ def match(timeline: Timeline, areas: tuple[Floats, Floats], confidence: Floats) 
     true, predicted, links, pairs = timeline.truth, timeline.predicted, timeline.links, timeline.pairs
     true_area, area = areas[0].take(true.rows), areas[1].take(predicted.rows)
     both = true_area.take(pairs.rows()) + area.take(pairs.column)
-    common = links.total(both * pairs.overlap / (1 + pairs.overlap))
+    # Taken back from the IoU, whole pixels have rounding errors, which must not decide a match or a tie.
+    common = links.total(np.round(both * pairs.overlap / (1 + pairs.overlap), 6))
     true_volume, volume = _by_track(true, true_area), _by_track(predicted, area)
-    # The pixels in common come from the IoU, with rounding errors that must not decide a match or a tie.
-    overlap = np.round(common / (true_volume[links.true_track] + volume[links.predicted_track] - common), 12)
+    overlap = common / (true_volume[links.true_track] + volume[links.predicted_track] - common)
     order = np.lexsort((links.true_track, links.predicted_track))
     candidates = Pairs(group_starts(links.predicted_track[order], len(volume)), links.true_track[order], overlap[order])
 
@@ -53,9 +53,7 @@ def match(timeline: Timeline, areas: tuple[Floats, Floats], confidence: Floats) 
     turns = np.lexsort((-score, predicted.track_sequence)).astype(np.int32)
     true_bands, labels = _bands(true, true_volume), (predicted.track_sequence, true.track_sequence)
     words = [
-        match_greedily(
-            candidates, turns, *labels, THRESHOLDS - 4 * EPSILON, lanes_of(~own & 15), np.zeros(len(own), bool)
-        )
+        match_greedily(candidates, turns, *labels, THRESHOLDS - EPSILON, lanes_of(~own & 15), np.zeros(len(own), bool))
         for own in true_bands.T
     ]
     return {
