@@ -11,6 +11,7 @@ import numpy as np
 
 from deteval.data.arrays import Array
 from deteval.data.catalog import Attribute, UnitKind, Units
+from deteval.data.drawing import Drawing
 from deteval.data.evidence import Evidence
 from deteval.errors import InputError
 
@@ -20,6 +21,7 @@ DIGEST_LENGTH = 12
 # significance side by side, since those are much alike. Either can make a column several times smaller.
 _Packing = Literal["planes", "steps", "step planes"]
 _TRIAL_ROWS = 20_000
+_DRAWN = "drawn-"  # before the names of the drawing's tables
 
 
 class _Catalog(msgspec.Struct):
@@ -66,8 +68,10 @@ def decode(content: bytes, digest: str, name: str) -> Evidence:
             for key, (dtype, shape, packing) in catalog.columns.items():
                 table, _, column = key.partition(".")
                 tables.setdefault(table, {})[column] = _unpack(archive[key], np.dtype(dtype), packing).reshape(shape)
-        evidence = Evidence(Units(catalog.kind, catalog.ids, catalog.attributes), catalog.classes, tables)
-        if evidence.is_sound() and digest_of(evidence) == digest:
+        drawn = {name.removeprefix(_DRAWN): tables.pop(name) for name in list(tables) if name.startswith(_DRAWN)}
+        units = Units(catalog.kind, catalog.ids, catalog.attributes)
+        evidence = Evidence(units, catalog.classes, tables, Drawing.of(drawn))
+        if evidence.is_sound() and evidence.drawing.is_whole() and digest_of(evidence) == digest:
             return evidence
     except (
         AttributeError, EOFError, KeyError, MemoryError, OSError, RuntimeError, TypeError, ValueError,
@@ -78,9 +82,10 @@ def decode(content: bytes, digest: str, name: str) -> Evidence:
 
 
 def _columns(evidence: Evidence) -> dict[str, Array]:
+    tables = {**evidence.tables, **{_DRAWN + name: table for name, table in evidence.drawing.stored().items()}}
     return {
         f"{name}.{column}": np.ascontiguousarray(values, values.dtype.newbyteorder("<"))
-        for name, table in sorted(evidence.tables.items())
+        for name, table in sorted(tables.items())
         for column, values in sorted(table.items())
     }
 

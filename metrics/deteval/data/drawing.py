@@ -1,0 +1,77 @@
+"""Where the boxes of an evaluation lie, and what became of them: all that a viewer needs of a run.
+
+No figure rests on a drawing, so it is worked out only when a result is saved or shown. Its tables follow the rules
+of the evidence's own. The first three have `x`, `y`, `width` and `height` and, where the protocol has such a thing,
+`label` and `frame`.
+
+- `objects` has a row for each row of the protocol's `Outcomes`, in their order. `score` is that of the object's match,
+  minus infinity without one, and `cause` what it is called when that score is too low.
+- `ignored` is the ground truth that need not be found.
+- `detections` has a `cause`, and perhaps a `score`.
+- `tracks`, if detections have ids, gives the `id` and `length` of each run of rows of `detections`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from deteval.data.arrays import Array, Floats
+from deteval.data.keys import Key
+from deteval.data.masks import Masks
+
+Tables = Mapping[str, Mapping[str, Array]]
+
+BOX = ("x", "y", "width", "height")
+# Leads to a box's mask or pose among the inputs, and so is not stored.
+ROW = "row"
+
+
+@dataclass(frozen=True, eq=False)
+class Outlines:
+    """Of one side, by the column `row`."""
+
+    masks: Masks | None = None
+    keypoints: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Details:
+    """What is too large to store, and is drawn only while the inputs are at hand."""
+
+    true: Outlines = Outlines()
+    predicted: Outlines = Outlines()
+    lines: Mapping[str, Sequence[Array]] = field(default_factory=dict)  # by name; each is rows of x and y
+
+
+def _no_details(unit: Key) -> Details:
+    return Details()
+
+
+class Drawing:
+    """`make` gives the tables, or none if the inputs are gone. `details` takes the id of a unit."""
+
+    def __init__(self, make: Callable[[], Tables] = dict, details: Callable[[Key], Details] = _no_details) -> None:
+        self._make, self.details = make, details
+
+    @classmethod
+    def of(cls, tables: Tables) -> "Drawing":
+        return cls(lambda: tables)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A result that goes to another process leaves its inputs behind."""
+        return Drawing.of, (self.stored(),)
+
+    @cached_property
+    def tables(self) -> Tables:
+        return self._make()
+
+    def stored(self) -> Tables:
+        return {
+            name: {column: values for column, values in table.items() if column != ROW}
+            for name, table in self.tables.items()
+        }
+
+    def is_whole(self) -> bool:
+        needed = {"objects": {*BOX}, "ignored": {*BOX}, "detections": {*BOX, "cause"}}
+        return not self.tables or all(columns <= set(self.tables.get(name, ())) for name, columns in needed.items())
