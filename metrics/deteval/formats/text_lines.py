@@ -26,11 +26,15 @@ class TextLines:
 
     def __init__(self, name: Path, paths: Sequence[Path]) -> None:
         contents = [read_text(path).encode() for path in paths]
-        self._paths, self._content = paths, b"\n".join(contents)
+        self._name, self._paths, self._content = str(name), paths, b"\n".join(contents)
         self._offsets = list(accumulate((len(content) + 1 for content in contents), initial=0))
         self.values, self.starts, self._begins, self._first_ends = split_fields(self._content)
         self.widths = np.diff(self.starts)
-        self.source = _Lines(str(name), lines=self)
+
+    @property
+    def source(self) -> Source:
+        """Not kept, since the cycle would hold the whole text until the next garbage collection."""
+        return _Lines(self._name, lines=self)
 
     def __len__(self) -> int:
         return len(self.widths)

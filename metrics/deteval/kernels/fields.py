@@ -26,7 +26,8 @@ def split_fields(content: bytes) -> tuple[Floats, Integers, Integers, Integers]:
     size: Size = len(content)
     # Room for the worst case. Pages that are never written take no memory.
     all_values = np.empty(size // 2 + 1)
-    all_starts, all_begins, all_ends = (np.empty(size // 2 + 2, np.int64) for _ in range(3))
+    most_lines = 1 + np.count_nonzero(np.frombuffer(content, np.uint8) <= ord("\r"))
+    all_starts, all_begins, all_ends = np.empty((3, most_lines + 1), np.int64)
     values: DoublesOut = all_values
     starts: LongsOut = all_starts
     begins: LongsOut = all_begins
@@ -53,7 +54,7 @@ def split_fields(content: bytes) -> tuple[Floats, Integers, Integers, Integers]:
                     new_line = False
                 fields += 1
     starts[lines] = fields
-    return all_values[:fields], all_starts[: lines + 1].copy(), all_begins[:lines].copy(), all_ends[:lines].copy()
+    return all_values[:fields], all_starts[: lines + 1], all_begins[:lines], all_ends[:lines]
 
 
 @cython.cfunc

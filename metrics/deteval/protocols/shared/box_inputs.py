@@ -85,9 +85,11 @@ class BoxProtocol(Protocol[Options]):
             if names is None and not isinstance(truth, FileNamedTruth):
                 names = options.class_names
             predictions = pair_classes(truth, predictions, names)
-        return _with_shared_flags(truth), self._in_scale_of(truth, predictions, options)
+        return self._in_one_scale(_with_shared_flags(truth), predictions, options)
 
-    def _in_scale_of(self, truth: GroundTruth, predictions: Predictions, options: Options) -> Predictions:
+    def _in_one_scale(
+        self, truth: GroundTruth, predictions: Predictions, options: Options
+    ) -> tuple[GroundTruth, Predictions]:
         if is_normalised(truth):
             if self.needs_pixels or (len(predictions) and not is_normalised(predictions)):
                 user = self.name if self.needs_pixels else predictions.source.name
@@ -95,11 +97,14 @@ class BoxProtocol(Protocol[Options]):
                     f"{truth.source.name}: YOLO boxes are fractions of the image, {user} works in pixels, and no "
                     f"pictures were found to give the sizes. {_SIZES_MEND}"
                 )
+            # An area in pixels is unknown, and a fraction must not pass for a very small one.
+            truth = replace(truth, extras={**truth.extras, "area": np.full(len(truth), np.nan)})
+            predictions = replace(predictions, extras={"area": np.full(len(predictions), np.nan)})
         elif is_normalised(predictions):
             unit = truth.units.index(predictions.unit, predictions.source)
             sizes = _image_sizes(truth, np.flatnonzero(np.bincount(unit)).tolist(), options)
-            return replace(predictions, boxes=yolo.in_pixels(predictions.boxes, sizes[unit]))
-        return predictions
+            predictions = replace(predictions, boxes=yolo.in_pixels(predictions.boxes, sizes[unit]))
+        return truth, predictions
 
 
 def _with_scores(predictions: Predictions, path: Path) -> Predictions:
