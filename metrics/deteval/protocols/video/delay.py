@@ -45,35 +45,29 @@ def average_delays(groups: Groups, floors: Floats, weights: Indices) -> tuple[di
     tracks, pools = groups.tracks, groups.pools
     pool = groups.pool[tracks["label"]]
     thresholds = _thresholds(groups, floors, weights)
-    by_size = np.empty((len(weights), pools, len(SIZES), 1 + len(ALARM_RATIOS)))
+    cell = pool * np.int32(len(SIZES)) + tracks["size"]
+    by_cell = np.empty((len(weights), pools * len(SIZES), 1 + len(ALARM_RATIOS)))
     by_group = np.empty((len(weights), len(groups.pool), 1 + len(ALARM_RATIOS)))
     for weighting in range(len(weights)):
         lowest = np.maximum(thresholds[weighting, pool], floors[weighting, tracks["label"], None])
         counts = np.column_stack([np.ones(len(pool)), _delays(tracks, lowest)])
         own = weights[weighting : weighting + 1]
-        cell = pool * np.int32(len(SIZES)) + tracks["size"]
-        by_size[weighting] = weighted_sums(own, tracks["unit"], counts, cell, pools * len(SIZES)).reshape(
-            by_size.shape[1:]
-        )
+        by_cell[weighting] = weighted_sums(own, tracks["unit"], counts, cell, pools * len(SIZES))[0]
         by_group[weighting] = weighted_sums(own, tracks["unit"], counts, tracks["label"], len(groups.pool))[0]
+    by_size = by_cell.reshape(len(weights), pools, len(SIZES), -1)
     sizes = {name: _average(by_size[:, :, size]) for size, name in enumerate(SIZES)}
     return {"AD": _average(by_size.sum(axis=2))} | sizes, _average(by_group)
 
 
 def _thresholds(groups: Groups, floors: Floats, weights: Indices) -> Floats:
     """All classes share them."""
-    detections = groups.detections
+    detections, tracks = groups.detections, groups.tracks
     false = np.flatnonzero(~marked(detections, Mark.DELAY_HIT))
     pool = groups.pool[detections["label"][false]]
     order, scores = order_by_score(detections["score"][false], pool, groups.pools)
     false = false[order]
-    boxes = weighted_sums(
-        weights,
-        groups.tracks["unit"],
-        groups.tracks["length"][:, None],
-        groups.pool[groups.tracks["label"]],
-        groups.pools,
-    )[..., 0]
+    true_pool = groups.pool[tracks["label"]]
+    boxes = weighted_sums(weights, tracks["unit"], tracks["length"][:, None], true_pool, groups.pools)[..., 0]
     starts = group_starts(pool[order], groups.pools)
     unit, group = detections["unit"][false], detections["label"][false]
     return scores_at_alarm_ratios(weights, boxes, floors, ALARM_RATIOS, starts, unit, group, scores)

@@ -39,9 +39,8 @@ class Groups:
         needed = ("unit", "label", "score", "marks", "set_length")
         detections = {name: evidence.tables["detections"][name].take(order) for name in needed}
         tables: list[Table] = [detections, evidence.tables["objects"], evidence.tables["tracks"]]
-        keys, group = factorize(
-            np.concatenate([each["unit"].astype(np.int64) * classes + each["label"] for each in tables])
-        )
+        cells = [table["unit"].astype(np.int64) * classes + table["label"] for table in tables]
+        keys, group = factorize(np.concatenate(cells))
         parts: list[Array] = np.split(group, np.cumsum([len(table["unit"]) for table in tables[:-1]]))
         found, objects, tracks = ({**table, "label": part} for table, part in zip(tables, parts, strict=True))
         pool, label = np.divmod(keys, classes)

@@ -7,7 +7,8 @@ import numpy as np
 
 from deteval.data.arrays import Bytes, Floats
 from deteval.errors import InputError
-from deteval.files import files_by_stem, read_bytes
+from deteval.files import read_bytes
+from deteval.formats.pictures import pictures_in
 
 
 class VideoImages:
@@ -22,7 +23,7 @@ class VideoImages:
 
     @cached_property
     def _files(self) -> dict[int, Path]:
-        found = files_by_stem(self._folder, ".png", ".jpeg", ".jpg")
+        found = pictures_in(self._folder)
         return {int(stem) - self._first_frame: file for stem, file in found.items() if stem.isdecimal()}
 
     def __len__(self) -> int:

@@ -12,7 +12,7 @@ from deteval.data.keys import Key, KeyColumn
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
 from deteval.protocols.shared.labels import LEFT_OUT, align_labels
-from deteval.protocols.shared.plausibility import box_warnings, score_warnings
+from deteval.protocols.shared.plausibility import box_warnings, refuse_images_added_twice, score_warnings
 from deteval.protocols.tracking.inputs import Tracks, pair_sequences, refuse_repeated_ids, sequence_lengths
 from deteval.protocols.tracking.timeline import Side, arrange
 from deteval.protocols.video import motchallenge
@@ -22,8 +22,15 @@ from deteval.protocols.video.options import VideoOptions, require_score_for_each
 _ONE_CLASS = Classes([0], ["object"])
 
 
-def check_inputs(truth: GroundTruth, predictions: Predictions, options: VideoOptions, warnings: list[str]) -> Inputs:
-    """Every box is still a set of its own."""
+def check_inputs(
+    truth: GroundTruth,
+    predictions: Predictions,
+    options: VideoOptions,
+    warnings: list[str],
+    *,
+    every_video: bool = False,
+) -> Inputs:
+    """Each box is still a set of its own. `every_video` also keeps those that hold none of the `classes`."""
     if truth.frame is None or truth.track is None:
         raise InputError(f"{truth.source.name}: video ground truth needs sequences=, frames= and track_ids=.")
     if predictions.frame is None or (predictions.scores is None and len(predictions)):
@@ -35,7 +42,8 @@ def check_inputs(truth: GroundTruth, predictions: Predictions, options: VideoOpt
 
     # Pairing asks for track ids on both sides, and makes no use of the detections'.
     untracked = replace(predictions, track=predictions.unit)
-    units, true, predicted = pair_sequences(truth, untracked, _videos(truth, counted, options), warnings)
+    wanted = options.sequences if every_video else _videos(truth, predictions, counted, options)
+    units, true, predicted = pair_sequences(truth, untracked, wanted, warnings)
     sequence_lengths(units, [true], first_frame)
     sequence_lengths(units, [predicted], first_predicted)
     side = _tracks(true, np.flatnonzero(counted & (true.sequence >= 0)), labels.truth, units)
@@ -50,7 +58,8 @@ def check_inputs(truth: GroundTruth, predictions: Predictions, options: VideoOpt
     if not (kept := (detections.unit >= 0) & (detections.label != LEFT_OUT)).all():
         detections = detections.take(kept)
     warnings += score_warnings(predictions, detections.scores)
-    if len(units) == len(truth.units):
+    if len(units) == len(truth.units) and predicted.sequence.min(initial=0) >= 0:
+        refuse_images_added_twice(truth, predictions, predicted.sequence, predicted.frame, labels.predicted, scores)
         warnings += box_warnings(truth, predictions, predicted.sequence)
     ids = [str(true.ids[row]) for row in rows[starts[:-1]].tolist()]
     floors = _class_floors(truth, labels.names, options)
@@ -76,11 +85,14 @@ def _with_classes(truth: GroundTruth, predictions: Predictions) -> tuple[GroundT
     return truth, predictions
 
 
-def _videos(truth: GroundTruth, counted: Flags, options: VideoOptions) -> Sequence[Key] | None:
-    if options.classes is None:
+def _videos(
+    truth: GroundTruth, predictions: Predictions, counted: Flags, options: VideoOptions
+) -> Sequence[Key] | None:
+    listed = set(map(str, truth.units.ids))
+    # Choosing classes does not excuse detections in an unknown video, which pairing all videos refuses.
+    if options.classes is None or not (options.sequences or listed.issuperset(map(str, predictions.unit.keys))):
         return options.sequences
     holding = {str(truth.units.ids[unit]) for unit in np.unique(truth.unit[counted]).tolist()}
-    listed = set(map(str, truth.units.ids))
     # A name that is not listed stays, to be refused with the others.
     wanted = [name for name in options.sequences or sorted(listed) if name in holding or name not in listed]
     if not wanted:
