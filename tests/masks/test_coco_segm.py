@@ -107,6 +107,7 @@ BOX = {"bbox": [0, 0, 10, 10]}
         ([GOOD], [GOOD, TURNED], r"\[1\]: the mask is 30 x 20 \(height x width\), but its image is 20 x 30"),
         ([TURNED], [GOOD], r"annotations\[0\]: the mask is 30 x 20"),
         ([GOOD, {"segmentation": SQUARE[0]}], [GOOD], r"annotations\[1\]: `segmentation` is neither"),
+        ([GOOD], [GOOD, {"segmentation": []}], r"\[1\]: the polygon is empty.* Give the result a `bbox`"),
         ([GOOD], [{"segmentation": SQUARE}], "without the size of its image"),
         ([GOOD], [BOX | GOOD, {"segmentation": {"size": [20, 30], "counts": "0:"}}], r"\[1\]: the RLE .* cut short"),
     ],

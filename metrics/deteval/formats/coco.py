@@ -153,7 +153,9 @@ def _measure_shapes(shapes: CocoShapes, given: Sequence[_Box | None]) -> tuple[F
     boxes[boxed] = _boxes(list(filter(None, given)), shapes.source.subset(np.flatnonzero(boxed)))
     if (posed := ~boxed & ~masked).any():
         boxes[posed] = boxes_round(shapes.select(posed).keypoints)
-    masks, _ = shapes.select(masked).masks(np.full((masked.sum(), 2), np.nan))
+    masks, doubts = shapes.select(masked).masks(np.full((masked.sum(), 2), np.nan))
+    if doubts:
+        raise InputError(f"{doubts[0]} Give the result a `bbox`.")
     boxes[masked] = masks.boxes
     areas = boxes[:, 2] * boxes[:, 3]
     areas[masked] = masks.areas
