@@ -85,10 +85,10 @@ def read_ground_truth(path: Path) -> GroundTruth:
     boxes = _boxes([annotation.bbox for annotation in annotations], source)
 
     area = np.array([annotation.area for annotation in annotations], float)
-    shapes = _shapes(annotations, source, is_truth=True)
+    shapes = CocoShapes(source, annotations, is_truth=True)
     if len(rows := np.flatnonzero(np.isnan(area))):
-        segmentations = [shapes.segmentations[row] for row in rows.tolist()]
-        masks, drawn, _ = read_masks(segmentations, units.sizes[unit[rows], ::-1], source.subset(rows))
+        unmeasured = [annotations[row] for row in rows.tolist()]
+        masks, drawn, _ = read_masks(unmeasured, units.sizes[unit[rows], ::-1], source.subset(rows))
         area[rows] = np.where(drawn, masks.areas, boxes[rows, 2] * boxes[rows, 3])
     source.refuse(area < 0, lambda row: f"the area is {area[row]}", "An area cannot be negative.")
     return GroundTruth(
@@ -113,13 +113,13 @@ def read_predictions(path: Path) -> Predictions:
     detections = read_json(path, list[_Detection], _predictions_advice)
     source = _JsonList(str(path), "")
     given = [detection.bbox for detection in detections]
-    shapes, extras = None, {}
-    # Every result needs a mask for any to be scored, so the first tells whether this is a file of boxes alone.
-    if all(given) and all(first.segmentation == first.keypoints == ABSENT for first in detections[:1]):
+    shapes, extras = CocoShapes(source, detections, is_truth=False), {}
+    if all(given):
         boxes = _boxes(given, source)
     else:
-        shapes = _shapes(detections, source, is_truth=False)
         boxes, extras["area"] = _measure_shapes(shapes, given)
+    # The records take far more memory than their columns, and no masks or poses are scored if the first has none.
+    has_shapes = any(first.segmentation != ABSENT or first.keypoints != ABSENT for first in detections[:1])
     scores = np.fromiter(map(attrgetter("score"), detections), float, len(detections))
     return Predictions(
         source=source,
@@ -127,22 +127,14 @@ def read_predictions(path: Path) -> Predictions:
         label=_ids(detections, "category_id", source),
         boxes=boxes,
         scores=columns.finite_column(scores, "score", "score", source),
-        unread=shapes,
+        unread=shapes if has_shapes else None,
         extras=extras,
     )
-
-
-def _shapes(records: Sequence[_Annotation] | Sequence[_Detection], source: Source, *, is_truth: bool) -> CocoShapes:
-    segmentations, poses = (list(map(attrgetter(key), records)) for key in ("segmentation", "keypoints"))
-    return CocoShapes(source, segmentations, poses, is_truth)
 
 
 def _measure_shapes(shapes: CocoShapes, given: Sequence[_Box | None]) -> tuple[Floats, Floats]:
     """The box and area of each result. Without a `bbox` they are those of its mask, or else of its keypoints."""
     boxed = np.fromiter(map(bool, given), bool, len(given))
-    if boxed.all():
-        boxes = _boxes(given, shapes.source)
-        return boxes, boxes[:, 2] * boxes[:, 3]
     masked = ~boxed & shapes.has_mask
     shapes.source.refuse(
         ~boxed & ~masked & ~shapes.has_pose,

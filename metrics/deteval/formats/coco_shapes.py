@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from operator import attrgetter
+from typing import Protocol
 
 import msgspec
 import numpy as np
@@ -42,30 +43,33 @@ _SEGMENTATION = msgspec.json.Decoder(_RunLengths | list[list[float]] | None)
 _JSON_TO_LINES = bytes.maketrans(b"[],\r\n\0", b"     \n")
 
 
+class Record(Protocol):
+    segmentation: msgspec.Raw
+    keypoints: msgspec.Raw
+
+
 @dataclass(eq=False)
 class CocoShapes:
-    """Each list has the undecoded JSON of every record. With `is_truth`, a record may go without keypoints."""
+    """With `is_truth`, a record may go without keypoints."""
 
     source: Source
-    segmentations: Sequence[msgspec.Raw]
-    poses: Sequence[msgspec.Raw]
+    records: Sequence[Record]
     is_truth: bool
     _masks: tuple[Masks, list[str]] | None = field(default=None, init=False)
 
     @cached_property
     def has_mask(self) -> Flags:
-        return np.array([raw != ABSENT for raw in self.segmentations], bool)
+        return np.array([record.segmentation != ABSENT for record in self.records], bool)
 
     @cached_property
     def has_pose(self) -> Flags:
-        return np.array([raw != ABSENT for raw in self.poses], bool)
+        return np.array([record.keypoints != ABSENT for record in self.records], bool)
 
     def select(self, keep: Flags) -> "CocoShapes":
         if keep.all():
             return self
         rows = np.flatnonzero(keep).tolist()
-        segmentations, poses = ([raws[row] for row in rows] for raws in (self.segmentations, self.poses))
-        return CocoShapes(self.source.subset(rows), segmentations, poses, self.is_truth)
+        return CocoShapes(self.source.subset(rows), [self.records[row] for row in rows], self.is_truth)
 
     def masks(self, image_sizes: Floats) -> tuple[Masks, list[str]]:
         if self._masks is None:
@@ -75,7 +79,7 @@ class CocoShapes:
     def _read_masks(self, image_sizes: Floats) -> tuple[Masks, list[str]]:
         mend = "iou_type='segm' compares masks; use 'bbox' for boxes."
         self.source.refuse(~self.has_mask, lambda row: "there is no `segmentation`", mend)
-        masks, drawn, hollow = read_masks(self.segmentations, image_sizes, self.source)
+        masks, drawn, hollow = read_masks(self.records, image_sizes, self.source)
         if len(masks) and not drawn.any():
             raise InputError(f"{self.source.name}: every `segmentation` is empty. {mend}")
         doubt = self.source.describe(
@@ -88,8 +92,8 @@ class CocoShapes:
     @cached_property
     def keypoints(self) -> Floats:
         mend = "iou_type='keypoints' needs x, y and a flag for each keypoint, and as many keypoints in every record."
-        given, length = self.select(self.has_pose), np.zeros(len(self.poses), np.int64)
-        parts = run_each(given._pose_numbers, _tasks(len(given.poses)), ROWS_PER_RECORD * len(given.poses))
+        given, length = self.select(self.has_pose), np.zeros(len(self.records), np.int64)
+        parts = run_each(given._pose_numbers, _tasks(len(given.records)), ROWS_PER_RECORD * len(given.records))
         length[self.has_pose] = np.concatenate([[], *(lengths for lengths, _ in parts)])
         usual = np.bincount(length[length > 0], minlength=1).argmax()
         if not (self.is_truth and usual):
@@ -104,7 +108,7 @@ class CocoShapes:
 
     def _pose_numbers(self, rows: range) -> tuple[Integers, Floats]:
         """How many values each pose has, and all of them: NaN for what is no number. No Python floats are made."""
-        raws = self.poses[rows.start : rows.stop]
+        raws = [record.keypoints for record in self.records[rows.start : rows.stop]]
         text = b"\0".join(raws)
         if text.count(b"[") != len(raws) or b'"' in text:
             self.source.subset(rows).refuse(
@@ -120,11 +124,12 @@ class CocoShapes:
         return lengths, numbers
 
 
-def read_masks(segmentations: Sequence[msgspec.Raw], image_sizes: Floats, source: Source) -> tuple[Masks, Flags, Flags]:
+def read_masks(records: Sequence[Record], image_sizes: Floats, source: Source) -> tuple[Masks, Flags, Flags]:
     """The masks, which of them are RLE or have a proper ring, and which are polygons with none or an improper one.
 
     `image_sizes` is the height and width of each record's image, NaN if unknown.
     """
+    segmentations = [record.segmentation for record in records]
     drawn, hollow = np.ones(len(segmentations), bool), np.zeros(len(segmentations), bool)
 
     def read(rows: range) -> Masks:
