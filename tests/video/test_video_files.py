@@ -74,6 +74,8 @@ def test_forms_of_a_detection_file(files, name, rewrite):
         ("truth/a.csv", "0,1,car,1,1,5,5\n1,1,dog,1,1,5,5", "line 2: the track 1 of 'a' began with another class"),
         ("truth/a.csv", "0,1,car,1,1,5,5\n0,1,car,1,1,6,6", "line 2: the id 1 stands twice"),
         ("truth/a.csv", "0,1,cat,1,1,5,5", r"Add it to label_map\.json"),
+        ("truth/a.csv", "0,1,car,#DIV/0!,1,5,5\n1,1,car,1,1,5,5", "line 1"),
+        ("truth/video_lengths.csv", "a,n/a", "line 1"),
         ("truth/label_map.json", '{"car": "1"}', "'car' is no class id"),
         ("truth/video_lengths.csv", "a,4.5", "line 1"),
     ],

@@ -111,13 +111,18 @@ def _holds_cells(line: str) -> bool:
 
 
 def _first_row(lines: list[str]) -> int:
-    """A line with three numbers is a row, however damaged; one with fewer is a title, if it has any words."""
     for index, line in enumerate(lines):
-        words = re.findall(r'[^\s,;"]+', line.partition("#")[0])
-        numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
-        if words and _holds_cells(line) and (numbers == len(words) or numbers >= max(3, len(words) / 2)):
+        # What looks like a comment may be a spreadsheet's #DIV/0! in the middle of a row.
+        if _holds_cells(line) and (_is_row(line.partition("#")[0]) or _is_row(line)):
             return index
     return len(lines)
+
+
+def _is_row(text: str) -> bool:
+    """A line with three numbers is a row, however damaged; one with fewer is a title, if it has any words."""
+    words = re.findall(r'[^\s,;"]+', text)
+    numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
+    return bool(words) and (numbers == len(words) or numbers >= max(3, len(words) / 2))
 
 
 def _rows(lines: list[str]) -> list[tuple[int, str]]:

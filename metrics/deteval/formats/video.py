@@ -38,7 +38,7 @@ class VideoFolder:
         videos = files_by_stem(path, ".csv")
         attributes: dict[str, dict[str, Attribute]] = {}
         for stem in [stem for stem in videos if stem.lower() in _ABOUT_VIDEOS]:
-            for video, values in read_attributes(videos.pop(stem), _ABOUT_VIDEOS[stem.lower()]).items():
+            for video, values in read_attributes(videos.pop(stem), _ABOUT_VIDEOS[stem.lower()], videos).items():
                 attributes.setdefault(video, {}).update(values)
         only_xml = not videos
         for folder in filter(video_xml.holds_frames, visible_entries(path)):
@@ -87,8 +87,11 @@ def read_ground_truth(path: Path, sequences: Iterable[Key] | None = None) -> Gro
     return folder.read(names)
 
 
-def read_predictions(path: Path) -> Predictions:
-    return predictions_from(path, prediction_files(path))
+def read_predictions(path: Path, sequences: Iterable[Key] | None = None) -> Predictions:
+    """With `sequences`, the files of other videos are not opened. Pairing reports any that is missing."""
+    files = prediction_files(path)
+    wanted = {name: files[name] for name in map(str, sequences or ()) if name in files}
+    return predictions_from(path, wanted or files)
 
 
 def predictions_from(path: Path, files: Mapping[str, Path]) -> Predictions:

@@ -1,7 +1,7 @@
 """The text files of video object detection: a table of boxes for each video, and tables about the videos."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -70,13 +70,13 @@ def as_id(word: str) -> Key:
     return word
 
 
-def read_attributes(path: Path, names: Sequence[str]) -> dict[str, dict[str, Attribute]]:
+def read_attributes(path: Path, names: Sequence[str], videos: Container[str]) -> dict[str, dict[str, Attribute]]:
     """A table with a video's name, and then a positive whole number for each of `names`."""
     found: dict[str, dict[str, Attribute]] = {}
     for number, line in enumerate(read_text(path).splitlines(), 1):
         video, *cells = split_line(line.rstrip(" \t,;\x1a")) or [""]
         values = [value for value in map(as_id, cells) if isinstance(value, int) and value > 0]
-        is_heading = not found and not any(re.match(r"[-+]?\d", cell) for cell in cells)
+        is_heading = not found and video not in videos and not any(re.match(r"[-+]?\d", cell) for cell in cells)
         if is_heading or line.startswith("#") or not (video or cells):
             continue
         if len(values) != len(cells) or len(values) != len(names) or video in found:

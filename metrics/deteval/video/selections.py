@@ -87,8 +87,6 @@ def evaluate_selections(
             {"min_score": MIN_SCORE, "classes": selection.classes} | options | {"sequences": videos}
         )
         truth = load_truth(ground_truth, parsed)
-        if not isinstance(predictions, Predictions):
-            predictions = PROTOCOL.read_predictions(Path(predictions), truth, parsed)
         inputs = with_sets(load_inputs(truth, predictions, parsed, every_video=True), parsed)
 
         small, large = (_chosen(inputs, inputs.objects, frames) for frames in (selection.small, selection.large))

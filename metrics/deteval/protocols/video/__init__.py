@@ -53,7 +53,9 @@ class Video(Protocol[VideoOptions]):
         return GroundTruth.read(path, format="video", sequences=options.sequences)
 
     def read_predictions(self, path: Path, truth: GroundTruth, options: VideoOptions) -> Predictions:
-        return Predictions.read(path, format=motchallenge.prediction_format(path, truth, options.prediction_format))
+        if motchallenge.prediction_format(path, truth, options.prediction_format) == "mot":
+            return Predictions.read(path, format="mot")
+        return Predictions.read(path, format="video", sequences=options.sequences)
 
     def adapt(
         self, truth: GroundTruth, predictions: Predictions, options: VideoOptions

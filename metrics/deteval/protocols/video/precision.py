@@ -92,7 +92,8 @@ def _figures(groups: Groups, totals: Floats, floor: Floats, weights: Indices) ->
         area = np.minimum(all_point_precision(weights, total, groups.starts, unit, scores, gain, false), 1)
         return {name: area} | (_counts(COUNTS[name], weigh(true), weigh(false), total) if name in COUNTS else {})
 
-    parts = run_each(score, RULES, len(unit) * len(weights))
+    # Each thread holds a gain for every detection, which only resampling is slow enough to be worth.
+    parts = run_each(score, RULES, len(unit) * (len(weights) - 1))
     return {name: values for part in parts for name, values in part.items()}
 
 
