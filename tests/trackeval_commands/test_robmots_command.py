@@ -50,6 +50,7 @@ def test_final_results_follow_the_splits_order(run, inputs, tmp_path):
     assert list(rows[0])[1::8] == ["f___HOTA", "c___HOTA", "d___HOTA"]
     assert (float(rows[0]["f___HOTA"]), float(rows[2]["c___LocA"])) == (result["HOTA"], result["c_LocA/waymo"])
     assert f"{100 * result['HOTA']:.3f}" in outcome.stdout
+    assert "Sequences scored: 9 of 9" in outcome.stderr
     assert (tmp_path / "trackers/test/ours/status.txt").read_text() == "Evaluation successful.\n"
 
 

@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from deteval.files import write_atomically
 from deteval.formats.robmots import benchmark_folders
 from deteval.protocols.tracking.masks.batches import reporting_progress
 from pytest_deteval.cli.robmots import results, tools
+from pytest_deteval.cli.robmots.progress import progress
 from pytest_deteval.cli.trackeval.flags import Flags, SpacedLists, flag, names, shared_flags
 from pytest_deteval.cli.trackeval.output import is_reported, print_sheet, write_sheet
 from pytest_deteval.cli.trackeval.trackers import Tracker, find_trackers, score_each
@@ -81,7 +81,7 @@ def command(
 
     def score(tracker: Tracker) -> None:
         with _status_file(tracker.output / "status.txt"):
-            with _scoring_progress(flags):
+            with progress("Sequences scored", shown=flags.time_progress) as advance, reporting_progress(advance):
                 result = evaluate("robmots", truth, tracker.predictions, **options)
             results.write_final_results(result, split, order, tracker.output / "final_results.csv")
             _report_classes(result, tracker, metrics, flags)
@@ -109,27 +109,14 @@ def _status_file(path: Path) -> Iterator[None]:
     write_atomically(path, b"Evaluation successful.\n")
 
 
-@contextmanager
-def _scoring_progress(flags: Flags) -> Iterator[None]:
-    with click.progressbar(length=1, label="Scoring", file=sys.stderr, hidden=not flags.time_progress) as bar:
-
-        def advance(sequences: int, total: int) -> None:
-            bar.length = total
-            bar.update(sequences)
-
-        with reporting_progress(advance):
-            yield
-
-
 def _report_classes(result: Result, tracker: Tracker, metrics: tuple[str, ...], flags: Flags) -> None:
     evidence, printed = result.evidence, []
-    expected = len(evidence.classes) + 2 * len(result.options.benchmarks)
-    hidden = not flags.time_progress
-    with click.progressbar(results.sheets(evidence), expected, "Writing", file=sys.stderr, hidden=hidden) as sheets:
-        for benchmark, sheet in sheets:
+    with progress("Classes written", shown=flags.time_progress) as advance:
+        for benchmark, sheet in results.sheets(evidence):
             if is_reported(sheet, flags):
                 write_sheet(sheet, tracker.title, metrics, tracker.output / flags.output_sub_folder / benchmark, flags)
                 if flags.print_results and (sheet.name in results.COMBINATIONS or not flags.print_only_combined):
                     printed.append((benchmark, sheet))
+            advance(int(f"{benchmark}/{sheet.name}" in evidence.classes), len(evidence.classes))
     for benchmark, sheet in printed:
         print_sheet(sheet, f"{tracker.title}-{benchmark}", metrics, flags)

@@ -1,6 +1,5 @@
 """The companion tools. Each takes a file or a folder of them, one sequence at a time."""
 
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import click
 from deteval import Predictions, tools
 from deteval.formats import robmots
 from deteval.tools import detections, suppression, tracker
+from pytest_deteval.cli.robmots.progress import progress
 from pytest_deteval.cli.trackeval.flags import Function
 
 
@@ -27,9 +27,10 @@ def _sequences(source: Path, destination: Path) -> Iterator[Predictions]:
         raise click.UsageError(
             "DESTINATION must lie apart from SOURCE, or it could overwrite or mingle with the input."
         )
-    with click.progressbar(list(found.files), label="Sequences", show_pos=True, file=sys.stderr) as names:
-        for name in names:
+    with progress("Sequences done") as advance:
+        for name in found.files:
             yield found.load([name])
+            advance(1, len(found.files))
 
 
 @click.command("threshold")

@@ -2,8 +2,9 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 
 import click
 from tabulate import tabulate
@@ -41,12 +42,9 @@ def write_sheet(sheet: Sheet, title: str, families: Collection[str], folder: Pat
         write_table(folder / f"{sheet.name}_summary.txt", [names, _summary(sheet.combined, names)], " ")
     if flags.output_detailed:
         names = _fields(DETAILED_FIELDS, families)
-        rows = [
-            [name, *(value for _, value in _details(row, names))]
-            for name, row in [*sheet.sequences.items(), (COMBINED, sheet.combined)]
-        ]
-        header = ["seq", *(column for column, _ in _details(sheet.combined, names))]
-        write_table(folder / f"{sheet.name}_detailed.csv", [header, *rows])
+        header = [column for name in names for column in _columns(name, sheet.combined)]
+        rows = [[name, *_details(row, names)] for name, row in [*sheet.sequences.items(), (COMBINED, sheet.combined)]]
+        write_table(folder / f"{sheet.name}_detailed.csv", [["seq", *header], *rows])
     if flags.plot_curves and "HOTA" in families:
         from pytest_deteval.report.plots.hota import plot_hota
         from pytest_deteval.report.plots.style import save_figure
@@ -74,10 +72,13 @@ def _summary(row: Row, names: Sequence[str]) -> list[str]:
     return [str(int(row[name])) if name in COUNTS else f"{100 * row[name].mean():1.5g}" for name in names]
 
 
-def _details(row: Row, names: Sequence[str]) -> Iterator[tuple[str, float]]:
+def _columns(name: str, row: Row) -> list[str]:
+    return [f"{name}___{suffix}" for suffix in (*_PERCENTS, "AUC")] if row[name].ndim else [name]
+
+
+def _details(row: Row, names: Sequence[str]) -> list[float]:
+    cells: list[float] = []
     for name in names:
-        if row[name].ndim:
-            yield from zip([f"{name}___{percent}" for percent in _PERCENTS], row[name].tolist(), strict=True)
-            yield f"{name}___AUC", float(row[name].mean())
-        else:
-            yield name, int(row[name]) if name in COUNTS else float(row[name])
+        value = row[name].tolist()
+        cells += [*value, fmean(value)] if row[name].ndim else [int(value) if name in COUNTS else value]
+    return cells

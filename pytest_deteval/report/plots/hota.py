@@ -31,5 +31,5 @@ def plot_hota(title: str, by_threshold: Mapping[str, Floats]) -> Figure:
     axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
     # RobMOTS has hundreds of these, and fitting the margins takes longer than drawing.
     figure.set_layout_engine("none")
-    figure.subplots_adjust(left=0.1, right=0.75, bottom=0.12, top=0.92)
+    axes.set_position((0.1, 0.12, 0.64, 0.8))
     return figure
