@@ -3,6 +3,8 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from deteval import GroundTruth, InputError, InputWarning, Predictions, Result, compare, evaluate
 from pytest_deteval import assert_hota_at_least, assert_no_regression
@@ -207,8 +209,27 @@ def test_kittis_seqmap_chooses_the_sequences(tmp_path, scenes):
         evaluate("mots", truth, predictions, **KITTI)
 
 
+def test_a_mistyped_folder_is_named(tmp_path, scenes):
+    truth, _ = write_mots(tmp_path, scenes, 6, **KITTI)
+
+    with pytest.raises(InputError, match="tracer: no such file or folder"):
+        evaluate("mots", truth, tmp_path / "tracer", **KITTI)
+
+
 def test_boxes_are_refused():
     boxes = Predictions.from_arrays(sequences="a", frames=[1], track_ids=[1], boxes=[[0, 0, 5, 5]], box_format="xywh")
 
     with pytest.raises(InputError, match="pass masks="):
         evaluate("mots", as_arrays({"a": (WALKER, [])}, 4)[0], boxes)
+
+
+@given(st.lists(st.sampled_from(["1", "2", "24", "40", RLE, " ", " ", "\n", "\r", ";", "#", "\f", "é", "-", "e"])))
+def test_any_text_gives_a_result_or_an_input_error(tmp_path_factory, pieces):
+    path = tmp_path_factory.getbasetemp() / "damaged.txt"
+    path.write_bytes((f"1 1 2 24 40 {RLE}\n" + "".join(pieces)).encode())
+
+    try:
+        outcome = Predictions.read(path, format="mots").masks.to_strings()[0]
+    except InputError as error:
+        outcome = str(error)
+    assert outcome == RLE or outcome.startswith(str(path))

@@ -18,7 +18,7 @@ seeds = st.integers(0, 2**32)
 QUIET = {"PRINT_CONFIG": False}
 
 
-@settings(max_examples=12)
+@settings(max_examples=settings().max_examples // 5)
 @given(seeds)
 def test_kitti_mots(tmp_path_factory, seed):
     generator, folder = np.random.default_rng(seed), tmp_path_factory.mktemp("kitti")
@@ -33,7 +33,7 @@ def test_kitti_mots(tmp_path_factory, seed):
             assert_agrees(result, flatten_trackeval(families, suffix))
 
 
-@settings(max_examples=12)
+@settings(max_examples=settings().max_examples // 5)
 @given(seeds)
 def test_mots_challenge_with_j_and_f(tmp_path_factory, seed):
     generator, folder = np.random.default_rng(seed), tmp_path_factory.mktemp("mots")
@@ -48,7 +48,6 @@ def test_mots_challenge_with_j_and_f(tmp_path_factory, seed):
         assert_agrees(result, flatten_trackeval(classes["pedestrian"], suffix))
 
 
-@settings(max_examples=120)
 @given(st.data(), sizes, st.sampled_from([1, 12, 30]))
 def test_boundaries(data, size, zoom):
     """Enlarged, an image allows a boundary to be several pixels off."""
@@ -73,7 +72,7 @@ def whole_tracks(rows, side):
     }
 
 
-@settings(max_examples=10)
+@settings(max_examples=settings().max_examples // 5)
 @given(seeds)
 def test_track_map(seed):
     generator, scenes = np.random.default_rng(seed), {}

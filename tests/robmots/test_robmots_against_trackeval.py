@@ -16,7 +16,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::deteval.InputWarning", "ignore:
 QUIET = {"PRINT_CONFIG": False}
 
 
-@settings(max_examples=25)
+@settings(max_examples=settings().max_examples // 2)
 @given(st.integers(0, 2**32), st.sampled_from(["ovis", "tao", "waymo"]), st.sampled_from(["", "1", "3 8"]))
 def test_every_class_and_combination(tmp_path_factory, seed, benchmark, ignored):
     generator, folder = np.random.default_rng(seed), tmp_path_factory.mktemp("robmots")

@@ -11,6 +11,7 @@ from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import Key, KeyColumn
 from deteval.data.predictions import Predictions
 from deteval.data.source import Source
+from deteval.errors import InputError
 from deteval.formats.mask_rows import Rows, SequenceFile
 
 
@@ -32,7 +33,7 @@ class TruthOnDisk(GroundTruth):
         unlisted: Collection[str] = (),
         warnings: Sequence[str] = (),
     ) -> "TruthOnDisk":
-        source, nothing = Source(str(path)), np.zeros(0, np.int32)
+        source, nothing = _source(path), np.zeros(0, np.int32)
         return cls(
             source=source,
             units=Units.of("sequence", ((name, attributes) for name, (_, attributes) in sequences.items()), source),
@@ -78,7 +79,7 @@ class PredictionsOnDisk(Predictions):
             files = {name: file for name, file in files.items() if name not in truth.unlisted}
         nothing = np.zeros(0, np.int32)
         return cls(
-            source=Source(str(path)),
+            source=_source(path),
             unit=KeyColumn(list(files), nothing),
             label=None,
             boxes=np.zeros((0, 4)),
@@ -102,3 +103,10 @@ class PredictionsOnDisk(Predictions):
             masks=rows.masks,
             file_per_unit=True,
         )
+
+
+def _source(path: Path) -> Source:
+    """A mistyped folder would otherwise pass for a lone file, until it came to be read."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder.")
+    return Source(str(path))
