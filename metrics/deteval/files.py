@@ -4,6 +4,8 @@ import codecs
 import gzip
 import os
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from deteval.errors import InputError
@@ -73,3 +75,16 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """A path at which to build a folder, or a file too large for memory. It becomes `target` once it is whole."""
+    import tempfile
+
+    target = target.resolve()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", suffix=".partial", dir=target.parent) as folder:
+        partial = Path(folder, "content")
+        yield partial
+        partial.replace(target)

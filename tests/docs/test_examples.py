@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+
 from support.gates import TRUTH, results_finding
 
 ROOT = Path(__file__).parents[2]

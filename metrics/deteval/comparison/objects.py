@@ -66,7 +66,7 @@ def object_changes(before: Outcomes, after: Outcomes, evidence: Evidence, failed
     more_alarms = (new_alarms - old_alarms).sum(axis=1).astype(int)
     # A miss says more than a false alarm, and either more than a box that still matches. Fewer false alarms
     # do not make up for a miss: a model that finds less has fewer of both.
-    harm = losses - gains + np.maximum(more_alarms, 0) / 2 + (loosened - tightened) / 4
+    harm = losses - gains + np.maximum(more_alarms, 0) * focus.alarm_weight + (loosened - tightened) / 4
     worst, worse_units = _worst(harm)
     tracks, worse_tracks = _track_changes(after, lost, gained, evidence)
     return ObjectChanges(
@@ -105,6 +105,8 @@ class _Focus:
         self._units = np.array([not narrow or (name in parts and name not in classes) for name in units], bool)
         self.objects = self._rows(outcomes)
         scopes = [outcomes.scopes[name] for name in failed if name in outcomes.scopes]
+        # False alarms belong to no scope, so there they only settle ties.
+        self.alarm_weight = 1e-6 if scopes and narrow else 0.5
         if scopes:
             self.objects |= np.any(scopes, axis=0)
             self._units[:] = True

@@ -11,19 +11,16 @@ from deteval.data.arrays import Flags, Integers
 from deteval.formats.localization import CascadePredictions
 from deteval.protocols.localization.summary import CurvePoints
 from pytest_deteval.cli.localization.lines import Line
+from pytest_deteval.cli.spreadsheets import never_a_formula
 
 
 def summary_csv(lines: Sequence[Line], counts_by_image: Integers) -> bytes:
     text, counts = io.StringIO(), counts_by_image.tolist()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["file name", "true positive", "false positive", "miss detect"])
-    writer.writerows([_never_a_formula(line.path), *counts[line.unit]] for line in lines)
+    # With ./ before it, a path is still the same path.
+    writer.writerows([never_a_formula(line.path, "./"), *counts[line.unit]] for line in lines)
     return text.getvalue().encode()
-
-
-def _never_a_formula(path: str) -> str:
-    """A spreadsheet would run a cell that begins so. With ./ before it, it is text and still the same path."""
-    return f"./{path}" if path.startswith(("=", "+", "-", "@")) else path
 
 
 def box_list(lines: Sequence[Line], predictions: CascadePredictions, chosen: Flags) -> bytes:

@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 
 from deteval import InputError, InputWarning
-from deteval.files import read_bytes
+from deteval.files import read_bytes, staged
 from pytest_deteval.cli.mods.arguments import dataset_argument, refuse_overwriting, results_argument
 from pytest_deteval.cli.mods.scores import Scores
-from pytest_deteval.cli.mods.submission import EVALUATION, RESULTS, SOURCE, staged
+from pytest_deteval.cli.mods.submission import EVALUATION, RESULTS, SOURCE
 
 # These hold credentials, and the archive goes to other people.
 PRIVATE = (".git", ".git-credentials", ".env", ".env.*", ".netrc", ".pypirc", ".ssh", ".aws")

@@ -6,8 +6,9 @@ from pathlib import Path, PureWindowsPath
 import click
 
 from deteval import InputError
+from deteval.files import staged
 from pytest_deteval.cli.mods.scores import Scores
-from pytest_deteval.cli.mods.submission import EVALUATION, RESULTS, staged
+from pytest_deteval.cli.mods.submission import EVALUATION, RESULTS
 
 MOST_MEMBERS = 100_000
 _MEBIBYTE = 2**20

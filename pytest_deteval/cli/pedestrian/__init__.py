@@ -1,7 +1,6 @@
 """`deteval pedestrian`: the command line and output folder of the original error-category tool."""
 
 import math
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
@@ -12,7 +11,7 @@ from tabulate import tabulate
 
 from deteval import GroundTruth, InputError, Predictions, Result, evaluate
 from deteval.errors import printable
-from deteval.files import files_by_stem
+from deteval.files import files_by_stem, staged
 from pytest_deteval.cli.pedestrian import output, ratios
 from pytest_deteval.cli.pedestrian.config import read_config
 from pytest_deteval.cli.settings import set_option
@@ -67,15 +66,11 @@ def command(
         predictions = Predictions.read(path, format="pedestrian")
         models[name] = output.Model(path, predictions, evaluate("pedestrian", truth, predictions, **options))
 
-    out.parent.mkdir(parents=True, exist_ok=True)
-    # The folder appears whole or not at all.
-    with tempfile.TemporaryDirectory(prefix=".partial-", dir=out.parent) as scratch:
-        staged = Path(scratch, "output")
-        output.write_numbers(staged, gt_file, truth, models)
+    with staged(out) as folder:
+        output.write_numbers(folder, gt_file, truth, models)
         if figures != "none":
             click.echo("Drawing the figures", err=True)
-            output.write_figures(staged / "figures", figures, truth, models, labels)
-        staged.rename(out)
+            output.write_figures(folder / "figures", figures, truth, models, labels)
     click.echo(_table({name: model.result for name, model in models.items()}))
     click.echo(f"Wrote {printable(str(out))}", err=True)
 

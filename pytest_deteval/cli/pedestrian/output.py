@@ -19,6 +19,7 @@ from deteval.protocols.pedestrian.inputs import is_enriched
 from deteval.protocols.pedestrian.summary import METRICS
 from pytest_deteval.cli.pedestrian.config import as_config
 from pytest_deteval.cli.pedestrian.raw import boxes_by_image, read_records
+from pytest_deteval.cli.spreadsheets import never_a_formula
 
 _MISS_SERIES = {
     categories.CROWD: "CrowdOcclusion",
@@ -85,9 +86,7 @@ def write_figures(
 def _csv_row(name: str, result: Result, setting_id: object) -> dict[str, Any]:
     """The original's columns always stand in their places. What is undefined is empty."""
     defined = {metric: "" if math.isnan(value) else value for metric, value in result.metrics.items()}
-    # A spreadsheet would run a cell that starts like a formula.
-    model = f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
-    about = {"setting_id": setting_id, "iouThreshold": result.options.iou_threshold, "model": model}
+    about = {"setting_id": setting_id, "iouThreshold": result.options.iou_threshold, "model": never_a_formula(name)}
     return dict.fromkeys(METRICS, "") | about | defined
 
 
