@@ -48,7 +48,9 @@ class Masks:
         return cls.from_text(plain.encode(), bounds[:-1], bounds[1:], sizes, source)
 
     @classmethod
-    def from_text(cls, text: bytes, first: Integers, stop: Integers, sizes: ArrayLike, source: Source) -> "Masks":
+    def from_text(
+        cls, text: bytes | bytearray, first: Integers, stop: Integers, sizes: ArrayLike, source: Source
+    ) -> "Masks":
         """From the compressed RLE strings text[first[m]:stop[m]], which spares a reader making an object of each."""
         if not ((first >= 0) & (first <= stop) & (stop <= len(text))).all():
             raise IndexError("a string lies outside the text")

@@ -18,6 +18,7 @@ from deteval.data.shapes import checked_keypoints, mixed_masks
 from deteval.data.source import Source
 from deteval.errors import InputError
 from deteval.kernels.fields import split_fields
+from deteval.kernels.pairs import starts_of
 from deteval.kernels.threads import run_each
 
 ABSENT = msgspec.Raw(b"null")
@@ -130,24 +131,27 @@ def read_masks(records: Sequence[Record], image_sizes: Floats, source: Source) -
     `image_sizes` is the height and width of each record's image, NaN if unknown.
     """
     segmentations = [record.segmentation for record in records]
-    drawn, hollow = np.ones(len(segmentations), bool), np.zeros(len(segmentations), bool)
-
-    def read(rows: range) -> Masks:
-        part, place = slice(rows.start, rows.stop), source.subset(rows)
-        with suppress(msgspec.DecodeError, UnicodeDecodeError):
-            return _compressed_masks(segmentations[part], place)
-        masks, drawn[part], hollow[part] = _masks_of_any_form(segmentations[part], image_sizes[part].copy(), place)
-        return masks
-
-    parts = run_each(read, _tasks(len(segmentations)), ROWS_PER_RECORD * len(segmentations))
-    return Masks.concatenate(parts), drawn, hollow
+    with suppress(msgspec.DecodeError, UnicodeError):
+        return _compressed_masks(segmentations, source), np.ones(len(records), bool), np.zeros(len(records), bool)
+    parts = [
+        _masks_of_any_form(segmentations[rows.start : rows.stop], image_sizes[rows], source.subset(rows))
+        for rows in _tasks(len(records))
+    ]
+    masks, drawn, hollow = zip(*parts, strict=True)
+    return Masks.concatenate(masks), np.concatenate(drawn), np.concatenate(hollow)
 
 
 def _compressed_masks(segmentations: Sequence[msgspec.Raw], source: Source) -> Masks:
-    """The form that results nearly always have, read without a Python statement for each."""
-    decoded = list(map(_COMPRESSED.decode, segmentations))
-    sizes = np.fromiter(chain.from_iterable(map(attrgetter("size"), decoded)), float, 2 * len(decoded))
-    return Masks.from_strings(list(map(attrgetter("counts"), decoded)), sizes, source)
+    """The form that results nearly always have, read without a Python statement for each or a copy of the runs."""
+    text, lengths, sizes = bytearray(), np.empty(len(segmentations), np.int64), np.empty(2 * len(segmentations))
+    for rows in _tasks(len(segmentations)):
+        decoded = list(map(_COMPRESSED.decode, segmentations[rows.start : rows.stop]))
+        strings = list(map(attrgetter("counts"), decoded))
+        text += "".join(strings).encode("ascii")
+        lengths[rows.start : rows.stop] = list(map(len, strings))
+        sizes[2 * rows.start : 2 * rows.stop] = list(chain.from_iterable(map(attrgetter("size"), decoded)))
+    bounds = starts_of(lengths)
+    return Masks.from_text(text, bounds[:-1], bounds[1:], sizes, source)
 
 
 def _masks_of_any_form(
