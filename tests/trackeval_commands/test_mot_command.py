@@ -98,6 +98,14 @@ def test_a_seqmap_chooses_the_sequences(run, data, text):
     assert scored(data) == ["mall", "street", "COMBINED"]
 
 
+def test_a_sequences_name_is_no_formula(run, data):
+    (data / "gt/MOT17-train/mall").rename(data / "gt/MOT17-train/=1+1")
+    (data / "trackers/MOT17-train/a/data/mall.txt").rename(data / "trackers/MOT17-train/a/data/=1+1.txt")
+    run("--SEQ_INFO", "=1+1", "--TRACKERS_TO_EVAL", "a", *NO_PLOTS)
+
+    assert scored(data) == ["'=1+1", "COMBINED"]
+
+
 def test_other_layouts(cli, data):
     (data / "gt/MOT17-train/mall/gt/gt.txt").rename(data / "gt/MOT17-train/mall/half.txt")
     outcome = cli(

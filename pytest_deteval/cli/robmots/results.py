@@ -11,7 +11,7 @@ from deteval.protocols.robmots.rules import ALL
 from deteval.protocols.robmots.summary import benchmarks
 from deteval.protocols.tracking.hota import MAIN_METRICS
 from deteval.protocols.tracking.masks.by_class import by_sequence
-from pytest_deteval.cli.trackeval.output import print_table, write_table
+from pytest_deteval.cli.trackeval.output import print_table, write_csv
 from pytest_deteval.cli.trackeval.sheets import Sheet, class_average, sheet_of
 
 CLASS_AVERAGED, POOLED = "cls_comb_cls_av", "cls_comb_det_av"
@@ -43,7 +43,7 @@ def sheets(evidence: Evidence) -> Iterator[tuple[str, Sheet]]:
 def write_final_results(result: Result, split: str, order: list[str], path: Path) -> None:
     columns = {f"{kind}___{name}": prefix + name for kind, prefix in _KINDS.items() for name in MAIN_METRICS}
     rows = [[title, *(result[name + part] for name in columns.values())] for title, part in _parts(order).items()]
-    write_table(path, [[split, *columns], *rows])
+    write_csv(path, [[split, *columns], *rows])
 
 
 def print_final_results(result: Result, title: str, order: list[str]) -> None:

@@ -12,6 +12,7 @@ from tabulate import tabulate
 from deteval.errors import printable
 from deteval.files import write_atomically
 from deteval.protocols.tracking.hota import THRESHOLDS
+from pytest_deteval.cli.spreadsheets import never_a_formula
 from pytest_deteval.cli.trackeval.flags import Flags
 from pytest_deteval.cli.trackeval.sheets import COMBINED, COUNTS, DETAILED_FIELDS, SUMMARY_FIELDS, Row, Sheet
 
@@ -39,12 +40,12 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 def write_sheet(sheet: Sheet, title: str, families: Collection[str], folder: Path, flags: Flags) -> None:
     if flags.output_summary:
         names = _fields(SUMMARY_FIELDS, families)
-        write_table(folder / f"{sheet.name}_summary.txt", [names, _summary(sheet.combined, names)], " ")
+        _write_rows(folder / f"{sheet.name}_summary.txt", [names, _summary(sheet.combined, names)], " ")
     if flags.output_detailed:
         names = _fields(DETAILED_FIELDS, families)
         header = [column for name in names for column in _columns(name, sheet.combined)]
         rows = [[name, *_details(row, names)] for name, row in [*sheet.sequences.items(), (COMBINED, sheet.combined)]]
-        write_table(folder / f"{sheet.name}_detailed.csv", [["seq", *header], *rows])
+        write_csv(folder / f"{sheet.name}_detailed.csv", [["seq", *header], *rows])
     if flags.plot_curves and "HOTA" in families:
         from pytest_deteval.report.plots.hota import plot_hota
         from pytest_deteval.report.plots.style import save_figure
@@ -54,13 +55,14 @@ def write_sheet(sheet: Sheet, title: str, families: Collection[str], folder: Pat
             save_figure(figure, folder / f"{sheet.name}_plot.{suffix}")
 
 
-def write_table(path: Path, rows: Iterable[Sequence[object]], delimiter: str = ",") -> None:
-    """Each row begins with a name, which a spreadsheet must not take for a formula."""
+def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
+    """Each row begins with a name."""
+    _write_rows(path, ([never_a_formula(str(name)), *cells] for name, *cells in rows), ",")
+
+
+def _write_rows(path: Path, rows: Iterable[Sequence[object]], delimiter: str) -> None:
     text = io.StringIO()
-    writer = csv.writer(text, delimiter=delimiter)
-    for name, *cells in rows:
-        is_formula = delimiter == "," and str(name).startswith(("=", "+", "-", "@", "\t", "\r"))
-        writer.writerow([f"'{name}" if is_formula else name, *cells])
+    csv.writer(text, delimiter=delimiter).writerows(rows)
     write_atomically(path, text.getvalue().encode(errors="backslashreplace"))
 
 
