@@ -102,3 +102,8 @@ def test_access_tokens_in_links_are_not_stored():
     images = [image | {"coco_url": "https://me:secret@example.org/1.jpg?token=secret"} for image in TRUTH["images"]]
     units = score_coco(TRUTH | {"images": images}, []).evidence.units
     assert units.attributes[0]["coco_url"] == "https://example.org/1.jpg"
+
+
+def test_a_list_of_class_numbers_is_kept_as_an_attribute():
+    images = [image | {"ignored_classes": [10, 1]} for image in TRUTH["images"]]
+    assert score_coco(TRUTH | {"images": images}, []).evidence.units.attributes[0]["ignored_classes"] == "1 10"

@@ -46,6 +46,20 @@ def test_frames_full_of_ties(tmp_path_factory, sequences):
     check(tmp_path_factory.mktemp("mot"), sequences)
 
 
+def test_a_tie_that_the_order_of_addition_decides(tmp_path):
+    random = np.random.default_rng(367)
+    tracks, length = random.integers(3, 16), random.integers(1, 5)
+
+    def side():
+        return [
+            (frame, int(track), 10 * int(random.integers(0, 6)), int(random.choice([0, 0, 10])), 40, 40)
+            for frame in range(1, length + 1)
+            for track in random.permutation(tracks)[: random.integers(tracks // 2, tracks + 1)]
+        ]
+
+    assert check(tmp_path, {"a": (length, side(), side())})["HOTA"] == pytest.approx(0.4810486061586746)
+
+
 @pytest.mark.parametrize("people", [40, 300])
 def test_a_crowd(tmp_path, people):
     random = np.random.default_rng(people)

@@ -100,7 +100,9 @@ def _storable(attributes: Mapping[str, object]) -> dict[str, Attribute]:
     """Attributes end up in committed baselines, so a link loses its query, which may hold an access token."""
     kept: dict[str, Attribute] = {}
     for name, given in attributes.items():
-        value = given.item() if isinstance(given, np.generic) else given
+        value = given.tolist() if isinstance(given, np.generic | np.ndarray) else given
+        if isinstance(value, list | tuple | set) and all(isinstance(entry, int | np.integer) for entry in value):
+            value = " ".join(map(str, sorted(value)))  # RobMOTS lists class numbers for each sequence
         if isinstance(value, str):
             kept[name] = _without_secrets(value) if "://" in value else value
         elif isinstance(value, int | float) and abs(value) < 2**63:

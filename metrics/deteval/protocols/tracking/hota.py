@@ -7,6 +7,7 @@ import numpy as np
 from deteval.data.arrays import Array, Floats
 from deteval.data.curve import Curve
 from deteval.data.keys import factorize
+from deteval.kernels.tracks import row_totals
 from deteval.protocols.base import Metric
 from deteval.protocols.shared.ratios import ratio_or_zero
 from deteval.protocols.tracking.timeline import EPSILON, Timeline
@@ -60,9 +61,8 @@ def count(timeline: Timeline) -> dict[str, Floats]:
 def _shares(timeline: Timeline) -> Floats:
     """Each pair's overlap, as a share of all the overlap that its two boxes have."""
     pairs = timeline.pairs
-    rows = pairs.rows()
     whole = np.bincount(pairs.column, pairs.overlap).take(pairs.column).astype(float, copy=False)
-    whole += np.bincount(rows, pairs.overlap).take(rows)
+    whole += np.repeat(row_totals(pairs, *timeline.frame_starts), np.diff(pairs.starts))
     whole -= pairs.overlap
     shares: Floats = np.divide(pairs.overlap, whole, out=np.zeros_like(whole), where=whole > EPSILON)
     return shares
