@@ -5,7 +5,7 @@ of the evidence's own. The first three have `x`, `y`, `width` and `height` and, 
 `label` and `frame`.
 
 - `objects` has a row for each row of the protocol's `Outcomes`, in their order. `score` is that of the object's match,
-  minus infinity without one, and `cause` what it is called when that score is too low.
+  minus infinity without one. `cause` is what it is called when that score is too low, or EXCUSED if it never counts.
 - `ignored` is the ground truth that need not be found.
 - `detections` has a `cause`, and perhaps a `score`.
 - `tracks`, if detections have ids, gives the `id` and `length` of each run of rows of `detections`.
@@ -16,15 +16,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from deteval.data.arrays import Array, Floats
+from deteval.data.arrays import Array, Flags, Floats
+from deteval.data.evidence import Evidence, Table
 from deteval.data.keys import Key
 from deteval.data.masks import Masks
 
-Tables = Mapping[str, Mapping[str, Array]]
+Tables = Mapping[str, Table]
 
 BOX = ("x", "y", "width", "height")
 # Leads to a box's mask or pose among the inputs, and so is not stored.
 ROW = "row"
+_NEEDED = {"objects": {*BOX}, "ignored": {*BOX}, "detections": {*BOX, "cause"}}
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +74,27 @@ class Drawing:
             for name, table in self.tables.items()
         }
 
-    def is_whole(self) -> bool:
-        needed = {"objects": {*BOX}, "ignored": {*BOX}, "detections": {*BOX, "cause"}}
-        return not self.tables or all(columns <= set(self.tables.get(name, ())) for name, columns in needed.items())
+
+@dataclass(frozen=True, eq=False)
+class DrawnEvidence(Evidence):
+    """What `Protocol.match` returns if its boxes can be shown."""
+
+    drawing: Drawing
+
+    def select(self, keep: Flags) -> "DrawnEvidence":
+        selected = super().select(keep)
+        drawing = Drawing(lambda: self._drawn().select(keep).tables, self.drawing.details)
+        return DrawnEvidence(selected.units, selected.classes, selected.tables, drawing)
+
+    def is_sound(self) -> bool:
+        tables = self.drawing.tables
+        whole = not tables or all(columns <= set(tables.get(name, ())) for name, columns in _NEEDED.items())
+        return whole and super().is_sound() and self._drawn().is_sound()
+
+    def _drawn(self) -> Evidence:
+        return Evidence(self.units, self.classes, self.drawing.tables)
+
+
+def drawing_of(evidence: Evidence) -> Drawing:
+    """One without tables if there is none."""
+    return evidence.drawing if isinstance(evidence, DrawnEvidence) else Drawing()

@@ -1,13 +1,12 @@
 """What matching leaves behind. Every figure is a function of this and one weight per unit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from deteval.data.arrays import Array, Flags
 from deteval.data.catalog import Units
-from deteval.data.drawing import Drawing
 
 Table = Mapping[str, Array]
 
@@ -23,13 +22,16 @@ class Evidence:
     units: Units
     classes: Sequence[str]
     tables: Mapping[str, Table]
-    drawing: Drawing = field(default_factory=Drawing)
 
     def select(self, keep: Flags) -> "Evidence":
         """The evidence of some units alone."""
-        units, whole = self.units.select(np.flatnonzero(keep).tolist()), self.drawing
-        drawing = Drawing(lambda: _selected(whole.tables, keep), whole.details)
-        return Evidence(units, self.classes, _selected(self.tables, keep), drawing)
+        renumbered = np.cumsum(keep, dtype=np.int32) - 1
+        tables = {}
+        for name, table in self.tables.items():
+            rows = np.flatnonzero(keep[table["unit"]])
+            tables[name] = {column: values[rows] for column, values in table.items()}
+            tables[name]["unit"] = renumbered[tables[name]["unit"]]
+        return Evidence(self.units.select(np.flatnonzero(keep).tolist()), self.classes, tables)
 
     def layout(self) -> dict[str, tuple[str, tuple[int, ...]]]:
         """The type of every column. Evidence under one signature has one layout."""
@@ -46,18 +48,8 @@ class Evidence:
             "unit" in table
             and all(values.ndim and values.shape[:1] == table["unit"].shape for values in table.values())
             and all(_within(table[column], limit) for column, limit in limits.items() if column in table)
-            for table in (*self.tables.values(), *self.drawing.tables.values())
+            for table in self.tables.values()
         )
-
-
-def _selected(tables: Mapping[str, Table], keep: Flags) -> dict[str, Table]:
-    renumbered = np.cumsum(keep, dtype=np.int32) - 1
-    selected: dict[str, Table] = {}
-    for name, table in tables.items():
-        rows = np.flatnonzero(keep[table["unit"]])
-        columns = {column: values[rows] for column, values in table.items()}
-        selected[name] = columns | {"unit": renumbered[columns["unit"]]}
-    return selected
 
 
 def _within(indices: Array, limit: int) -> bool:

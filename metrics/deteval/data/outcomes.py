@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from deteval.data.arrays import Array, Bytes, Flags, Floats, Indices, Integers
+from deteval.data.arrays import Array, Bytes, Flags, Indices, Integers
 from deteval.data.keys import KeyColumn
 
 # Below this IoU a box has nothing to do with an object. The figure is that of TIDE's error analysis.
@@ -54,4 +54,3 @@ class Outcomes:
     # The objects behind each metric that is about some of them, other than those of one class or unit.
     scopes: Mapping[str, Flags] = field(default_factory=dict)
     causes: Sequence[str] = CAUSE_NAMES
-    confident: float | Floats | None = None  # the score from which a detection counts: one, or one for each class

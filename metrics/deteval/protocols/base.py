@@ -98,6 +98,10 @@ class Protocol(ABC, Generic[Options]):
     def outcomes(self, evidence: Evidence, options: Options, baseline: Mapping[str, float]) -> Outcomes:
         """What became of each object. Both runs of a comparison get the same `baseline` metrics to judge by."""
 
+    def confident_from(self, evidence: Evidence, options: Options, baseline: Mapping[str, float]) -> float | Array:
+        """The score below which `outcomes` calls a detection low: one for all classes, or one for each."""
+        return -math.inf
+
     def breakdowns(self, metric: str, names: Iterable[str]) -> Mapping[str, Mapping[str, str]]:
         """Where to look when `metric` falls: by heading, the metric of each part."""
         return {self.parts: parts_of(metric, names)}

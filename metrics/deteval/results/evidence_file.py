@@ -11,7 +11,7 @@ import numpy as np
 
 from deteval.data.arrays import Array
 from deteval.data.catalog import Attribute, UnitKind, Units
-from deteval.data.drawing import Drawing
+from deteval.data.drawing import Drawing, DrawnEvidence, drawing_of
 from deteval.data.evidence import Evidence
 from deteval.errors import InputError
 
@@ -70,8 +70,8 @@ def decode(content: bytes, digest: str, name: str) -> Evidence:
                 tables.setdefault(table, {})[column] = _unpack(archive[key], np.dtype(dtype), packing).reshape(shape)
         drawn = {name.removeprefix(_DRAWN): tables.pop(name) for name in list(tables) if name.startswith(_DRAWN)}
         units = Units(catalog.kind, catalog.ids, catalog.attributes)
-        evidence = Evidence(units, catalog.classes, tables, Drawing.of(drawn))
-        if evidence.is_sound() and evidence.drawing.is_whole() and digest_of(evidence) == digest:
+        evidence = DrawnEvidence(units, catalog.classes, tables, Drawing.of(drawn))
+        if evidence.is_sound() and digest_of(evidence) == digest:
             return evidence
     except (
         AttributeError, EOFError, KeyError, MemoryError, OSError, RuntimeError, TypeError, ValueError,
@@ -82,10 +82,10 @@ def decode(content: bytes, digest: str, name: str) -> Evidence:
 
 
 def _columns(evidence: Evidence) -> dict[str, Array]:
-    tables = {**evidence.tables, **{_DRAWN + name: table for name, table in evidence.drawing.stored().items()}}
+    drawn = {_DRAWN + name: table for name, table in drawing_of(evidence).stored().items()}
     return {
         f"{name}.{column}": np.ascontiguousarray(values, values.dtype.newbyteorder("<"))
-        for name, table in sorted(tables.items())
+        for name, table in sorted({**evidence.tables, **drawn}.items())
         for column, values in sorted(table.items())
     }
 

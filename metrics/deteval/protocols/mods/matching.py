@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from deteval.data.arrays import Array, Bytes, Flags, Indices
+from deteval.data.drawing import DrawnEvidence
 from deteval.data.evidence import Evidence
 from deteval.data.outcomes import Cause
 from deteval.kernels import neighbours
@@ -17,6 +18,7 @@ from deteval.kernels.greedy import match_greedily
 from deteval.kernels.lanes import BANDS
 from deteval.kernels.ordering import order_by_group, rank_within
 from deteval.protocols.coco.options import size_bands
+from deteval.protocols.mods.drawing import drawing
 from deteval.protocols.mods.inputs import Scene
 from deteval.protocols.mods.masks import Entrants
 from deteval.protocols.mods.options import IOU_THRESHOLD, MAX_DETECTIONS, SETUPS
@@ -66,7 +68,8 @@ def match(scene: Scene, entrants: Sequence[Entrants]) -> tuple[Evidence, int]:
         "false": stacked("false"),
         "cause": first_given("alarm_cause"),
     }
-    evidence = Evidence(scene.truth.units, scene.truth.classes.names, {"objects": objects, "detections": detections})
+    tables = {"objects": objects, "detections": detections}
+    evidence = DrawnEvidence(scene.truth.units, scene.truth.classes.names, tables, drawing(scene, tables))
     return evidence, int(stacked("past_cap").any(axis=1).sum())
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from deteval.data.arrays import Flags
-from deteval.data.evidence import Evidence
+from deteval.data.arrays import Bytes, Flags
+from deteval.data.evidence import Evidence, Table
 from deteval.data.outcomes import Alarms, Outcomes
 from deteval.protocols.pedestrian.categories import FALSE_NAMES, MISS_NAMES, NOT_FALSE
 from deteval.protocols.pedestrian.options import PedestrianOptions
@@ -21,6 +21,18 @@ def scopes(evidence: Evidence) -> dict[str, Flags]:
         if category in MISS_NAMES
         for prefix in ("FLAMR", "FLAMRH", "Missed")
     }
+
+
+def confident_from(options: PedestrianOptions) -> float:
+    return _CONFIDENT if options.score_threshold is None else options.score_threshold
+
+
+def miss_causes(objects: Table) -> Bytes:
+    return objects.get("category", np.full(len(objects["unit"]), CAUSES.index("missed"), np.uint8))
+
+
+def alarm_causes(kind: Bytes) -> Bytes:
+    return np.where(kind == NOT_FALSE, kind, kind + np.uint8(len(MISS_NAMES)))
 
 
 def outcomes(evidence: Evidence, options: PedestrianOptions) -> Outcomes:
@@ -42,8 +54,8 @@ def outcomes(evidence: Evidence, options: PedestrianOptions) -> Outcomes:
         basis=f"at IoU {options.iou_threshold:g}; {basis}",
         unit=objects["unit"],
         credit=np.sum(steps, axis=0),
-        cause=np.where(np.all(steps, axis=0), 0, objects.get("category", CAUSES.index("missed"))).astype(np.uint8),
-        alarms=Alarms(unit=curve["unit"][alarms], cause=curve["kind"][alarms] + np.uint8(len(MISS_NAMES))),
+        cause=np.where(np.all(steps, axis=0), 0, miss_causes(objects)).astype(np.uint8),
+        alarms=Alarms(unit=curve["unit"][alarms], cause=alarm_causes(curve["kind"][alarms])),
         scopes=scopes(evidence),
         causes=CAUSES,
     )

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from deteval.data.arrays import Array, Bytes, Flags, Floats, Integers
+from deteval.data.drawing import DrawnEvidence
 from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.predictions import Predictions
@@ -19,6 +20,7 @@ from deteval.kernels.ordering import order_by_score
 from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.pairs import Pairs
 from deteval.protocols.pedestrian.categories import BACKGROUND, CROWD, FOREGROUND, false_categories
+from deteval.protocols.pedestrian.drawing import drawing
 from deteval.protocols.pedestrian.inputs import Annotations, Detections, is_enriched
 from deteval.protocols.pedestrian.options import PedestrianOptions
 
@@ -109,7 +111,8 @@ def as_evidence(matching: Matching, truth: GroundTruth) -> Evidence:
         "kind": matching.kind[points],
         "credits": credits[points],
     }
-    return Evidence(truth.units, ["pedestrian"], {"objects": objects, "detections": curve})
+    drawn = drawing(annotations, rows, objects, detections, matching.kind, matching.absorbed)
+    return DrawnEvidence(truth.units, ["pedestrian"], {"objects": objects, "detections": curve}, drawn)
 
 
 def _score_of(finder: Integers, scores: Floats) -> Floats:

@@ -84,7 +84,6 @@ def detection_outcomes(
             cause=detections["cause"][false],
         ),
         scopes=scopes,
-        confident=confident,
     )
 
 
