@@ -19,7 +19,7 @@ Reference = Baseline | Result | PathLike
 
 def assert_metric(result: Result, name: str, *, at_least: float | None = None, at_most: float | None = None) -> None:
     """`name` may be a glob, which passes over the metrics that are undefined."""
-    _conclude(checks.bounds_gate(_checked(result), name, at_least, at_most))
+    _conclude(checks.bounds_gate(_checked(result), name, at_least, at_most), result)
 
 
 def assert_no_regression(
@@ -111,10 +111,11 @@ def _against(
 ) -> None:
     if baseline is result:
         raise InputError("The result is given as its own baseline, so the gate could never fail.")
+    stored: Result | str
     if isinstance(baseline, Result):
-        gate = judge(baseline)
+        stored, gate = baseline, judge(baseline)
     elif isinstance(baseline, Baseline):
-        gate = _against_own(result, baseline.path_for(result.slice_name), tabulate, judge)
+        stored, gate = _against_own(result, baseline.path_for(result.slice_name), tabulate, judge)
     elif isinstance(baseline, str | os.PathLike):
         stored = _open(Path(baseline))
         gate = judge(stored) if isinstance(stored, Result) else checks.new_gate(result, problem=stored)
@@ -122,12 +123,12 @@ def _against(
         gate.command = f"result.save({os.fspath(baseline)!r})"
     else:
         raise InputError(f"The baseline is a {type(baseline).__name__}; give `deteval_baseline`, a path or a Result.")
-    _conclude(gate)
+    _conclude(gate, result, stored if isinstance(stored, Result) else None)
 
 
 def _against_own(
     result: Result, path: Path, tabulate: Callable[[Result], list[Check]], judge: Callable[[Result], Gate]
-) -> Gate:
+) -> tuple[Result | str, Gate]:
     test = ledger.current()
     if test is None:
         raise InputError("The `deteval_baseline` fixture works only while its test runs.")
@@ -136,7 +137,7 @@ def _against_own(
     # What fails even against itself, such as an undefined metric, must not become a baseline.
     alone = checks.new_gate(result, tabulate(result))
     if alone.failed:
-        return judge(stored) if isinstance(stored, Result) and comparable else alone
+        return stored, judge(stored) if isinstance(stored, Result) and comparable else alone
 
     if test.mode == "update":
         gate = checks.new_gate(result, tabulate(stored)) if isinstance(stored, Result) and comparable else alone
@@ -152,7 +153,7 @@ def _against_own(
             f"{test.name} checks two different results against the one baseline {test.shown(path)}: "
             f"{test.staged[path].result!r} and {result!r}. Give each its own, with deteval_baseline.named('...')."
         )
-    return gate
+    return stored, gate
 
 
 def _open(path: Path, shown: str | None = None) -> Result | str:
@@ -165,9 +166,9 @@ def _open(path: Path, shown: str | None = None) -> Result | str:
         return f"The baseline cannot be read: {error}"
 
 
-def _conclude(gate: Gate) -> None:
+def _conclude(gate: Gate, result: Result, baseline: Result | None = None) -> None:
     test = ledger.current()
     if test:
-        test.gates.append(gate)
+        test.note(gate, result, baseline)
     if gate.failed:
         raise AssertionError(failure_text(gate, verbose=bool(test and test.verbose)))

@@ -21,6 +21,12 @@ class Staged(NamedTuple):
     gates: list["Gate"]
 
 
+class Judged(NamedTuple):
+    gate: "Gate"
+    result: "Result"
+    baseline: "Result | None"
+
+
 class Ledger:
     def __init__(self, item: pytest.Item) -> None:
         self.item = item
@@ -29,6 +35,7 @@ class Ledger:
     def restart(self) -> None:
         """A rerun starts afresh: nothing of a failed attempt may be recorded."""
         self.gates: list[Gate] = []
+        self.judged: list[Judged] = []  # only for the HTML report, since results are large
         self.staged: dict[Path, Staged] = {}
         self.contested: set[Path] = set()
         self.passed = True
@@ -56,6 +63,11 @@ class Ledger:
     def shown(self, path: Path) -> str:
         return shown_path(path, self.item.config)
 
+    def note(self, gate: "Gate", result: "Result", baseline: "Result | None") -> None:
+        self.gates.append(gate)
+        if self.item.config.option.deteval_html:
+            self.judged.append(Judged(gate, result, baseline))
+
     def stage(self, path: Path, result: "Result", gate: "Gate") -> bool:
         """False if the test has offered another result for this baseline."""
         staged = self.staged.setdefault(path, Staged(result, []))
@@ -69,6 +81,10 @@ def shown_path(path: Path, config: pytest.Config) -> str:
     """As seen from where pytest was started."""
     start = config.invocation_params.dir
     return Path(os.path.relpath(path, start) if path.anchor == start.anchor else path).as_posix()
+
+
+def image_folders(config: pytest.Config) -> list[Path]:
+    return [config.invocation_params.dir / folder for folder in config.option.deteval_images]
 
 
 # A stack, since a test may itself run pytest.

@@ -7,6 +7,7 @@ from deteval import evaluate
 from deteval.files import write_atomically
 from deteval.protocols import find_protocol
 from pytest_deteval import checks, limits
+from pytest_deteval.cli.html_options import check_outputs, html_option, images_option
 from pytest_deteval.cli.settings import set_option
 from pytest_deteval.report.failure import failure_text
 from pytest_deteval.report.json_report import json_report
@@ -27,6 +28,8 @@ from pytest_deteval.verdicts import TestRecord
 @click.option("--tolerance", type=float, default=0.0, show_default=True, help="How much worse a metric may get.")
 @click.option("--noise-limit", type=float, help="How much worse it may get if that cannot be told from sampling noise.")
 @click.option("--markdown", type=Path, metavar="FILE", help="Write a report for a pull request or a step summary.")
+@html_option
+@images_option
 @click.option("--json", "as_json", is_flag=True, help="Print the verdict as one JSON object.")
 @click.option("-v", "--verbose", is_flag=True, help="List more of what got worse.")
 def command(
@@ -39,12 +42,13 @@ def command(
     tolerance: float,
     noise_limit: float | None,
     markdown: Path | None,
+    html: Path | None,
+    images: tuple[Path, ...],
     as_json: bool,
     verbose: bool,
 ) -> None:
     """Gate one set of predictions against another. Exits with 1 on a regression."""
-    if markdown and markdown.resolve() in (ground_truth.resolve(), baseline.resolve(), candidate.resolve()):
-        raise click.BadParameter("this would overwrite an input.", param_hint="--markdown")
+    check_outputs({"--markdown": markdown, "--html": html}, [ground_truth, baseline, candidate], images)
     rules = find_protocol(protocol)
     truth = rules.read_ground_truth(ground_truth, rules.parse_options(options))
     before, after = (evaluate(protocol, truth, predictions, **options) for predictions in (baseline, candidate))
@@ -54,6 +58,10 @@ def command(
     records = [TestRecord(test=f"{candidate} against {baseline}", passed=not gate.failed, gates=[gate])]
     if markdown:
         write_atomically(markdown, markdown_report(records).encode())
+    if html:
+        from pytest_deteval.report.html import write_verdict
+
+        write_verdict(html, records[0], after, before, images)
     if as_json:
         click.echo(json_report(records), nl=False)
     else:

@@ -21,7 +21,9 @@ def write_summary(terminal: Any, plain_records: Mapping[str, object]) -> None:
         terminal.write_line(line, red="FAILED" in line)
 
 
-def write_files(session: pytest.Session, plain_records: Mapping[str, object], failed: Set[str]) -> None:
+def write_files(
+    session: pytest.Session, plain_records: Mapping[str, object], exhibits: Mapping[str, str], failed: Set[str]
+) -> None:
     config, records, others = session.config, _records(plain_records), sorted(failed - plain_records.keys())
     start, run_passed = config.invocation_params.dir, session.exitstatus == pytest.ExitCode.OK
     try:
@@ -29,6 +31,12 @@ def write_files(session: pytest.Session, plain_records: Mapping[str, object], fa
             write_atomically(start / name, markdown_report(records, others, run_passed=run_passed).encode())
         if name := config.option.deteval_json:
             write_atomically(start / name, json_report(records, others, run_passed=run_passed))
+        if name := config.option.deteval_html:
+            from pytest_deteval.report.html.page import html_report
+            from pytest_deteval.report.html.pytest_run import unpacked_exhibits
+
+            page = html_report(records, unpacked_exhibits(exhibits), others, run_passed=run_passed)
+            write_atomically(start / name, page)
         if folder := candidates_folder(config):
             left = [candidate for record in records for candidate in record.candidates]
             write_manifest(folder, str(config.getini("deteval_baselines")), left)

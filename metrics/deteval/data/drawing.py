@@ -7,7 +7,7 @@ of the evidence's own. The first three have `x`, `y`, `width` and `height` and, 
 - `objects` has a row for each row of the protocol's `Outcomes`, in their order. `score` is that of the object's match,
   minus infinity without one. `cause` is what it is called when that score is too low, or EXCUSED if it never counts.
 - `ignored` is the ground truth that need not be found.
-- `detections` has a `cause`, and perhaps a `score`.
+- `detections` has a `cause`, and perhaps a `score`. `switch` marks where an object passes to another track.
 - `tracks`, if detections have ids, gives the `id` and `length` of each run of rows of `detections`.
 """
 

@@ -29,6 +29,7 @@ class Boxes:
     frame: Array | None = None
     score: Floats | None = None
     cause: Array | None = None
+    switch: Flags | None = None
 
     @classmethod
     def none(cls) -> "Boxes":
@@ -41,7 +42,7 @@ class Boxes:
         return cls(boxes, rows, *place, detections["score"], detections["cause"])
 
     def table(self, keep: Array | slice = slice(None)) -> dict[str, Array]:
-        given = {"unit": self.unit, "label": self.label, "frame": self.frame, "score": self.score, "cause": self.cause}
+        given = {name: getattr(self, name) for name in ("unit", "label", "frame", "score", "cause", "switch")}
         table: dict[str, Array] = {name: values[keep] for name, values in given.items() if values is not None}
         if "score" in table:
             table["score"] = rounded_scores(table["score"])
