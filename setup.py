@@ -20,7 +20,11 @@ kernels = [
 setup(
     package_dir={"deteval": "metrics/deteval", "pytest_deteval": "pytest_deteval"},
     packages=find_packages("metrics") + find_packages(include=["pytest_deteval*"]),
-    package_data={"": ["py.typed"], "pytest_deteval.cli": ["demo_repo/*.*"]},
+    package_data={
+        "": ["py.typed"],
+        "pytest_deteval.cli": ["demo_repo/*.*"],
+        "pytest_deteval.report.html": ["assets/*"],
+    },
     include_package_data=False,
     ext_modules=cythonize(
         kernels,

@@ -11,6 +11,7 @@ from pytest_deteval.baselines import Baseline, baselines_folder
 
 _UNUSED = "deteval-unused"
 _RECORD = "deteval_record"
+_EXHIBITS = "deteval_exhibits"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -22,6 +23,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--deteval-unused", action="store_true", help="List the baselines that no test owns.")
     group.addoption("--deteval-candidates", metavar="DIR", help="Leave new baselines in DIR, for `deteval accept`.")
     group.addoption("--deteval-markdown", metavar="FILE", help="Write a report for a pull request or a step summary.")
+    group.addoption("--deteval-html", metavar="FILE", help="Write a report with curves and a viewer.")
+    group.addoption(
+        "--deteval-images", metavar="DIR", action="append", default=[], help="A folder of photographs for that viewer."
+    )
     group.addoption("--deteval-json", metavar="FILE", help="Write every gate's verdict as JSON.")
     parser.addini("deteval_baselines", "The baselines' folder, relative to the rootdir.", default="reference_results")
     parser.addini("deteval_summary", "Whether a run closes with a table of the gates.", "bool", default=True)
@@ -32,6 +37,9 @@ def pytest_configure(config: pytest.Config) -> None:
         candidates, baselines = (config.invocation_params.dir / given).resolve(), baselines_folder(config).resolve()
         if candidates.is_relative_to(baselines):
             raise pytest.UsageError("--deteval-candidates must lie outside the baselines' folder.")
+    for folder in ledger.image_folders(config):
+        if not folder.is_dir():
+            raise pytest.UsageError(f"--deteval-images: {folder} is not a folder.")
     if config.option.deteval_unused:
         from pytest_deteval.unused import UnusedBaselines
 
@@ -103,6 +111,10 @@ def _attach_record(test: ledger.Ledger, report: pytest.TestReport) -> None:
     if record.gates:
         setattr(report, _RECORD, msgspec.to_builtins(record))
         report.user_properties.extend(properties(record))
+        if test.judged:
+            from pytest_deteval.report.html.pytest_run import packed_exhibits
+
+            setattr(report, _EXHIBITS, packed_exhibits(test, record.gates))
 
 
 class _Reporter:
@@ -111,6 +123,7 @@ class _Reporter:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
         self.records: dict[str, object] = {}
+        self.exhibits: dict[str, str] = {}
         self.failed: set[str] = set()
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -120,6 +133,8 @@ class _Reporter:
             self.failed.add(report.nodeid)
         if hasattr(report, _RECORD):
             self.records[report.nodeid] = getattr(report, _RECORD)
+        if hasattr(report, _EXHIBITS):
+            self.exhibits[report.nodeid] = getattr(report, _EXHIBITS)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -127,10 +142,10 @@ class _Reporter:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         options = self.config.option
-        if options.deteval_markdown or options.deteval_json or options.deteval_candidates:
+        if options.deteval_markdown or options.deteval_json or options.deteval_html or options.deteval_candidates:
             from pytest_deteval.report.session import write_files
 
-            write_files(session, self.records, self.failed)
+            write_files(session, self.records, self.exhibits, self.failed)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self.records and self.config.getini("deteval_summary"):

@@ -8,7 +8,19 @@ import click
 
 from deteval.errors import InputError, InputWarning, printable
 
-COMMANDS = ("accept", "compare", "demo", "evaluate", "localization", "mods", "mot", "pedestrian", "robmots", "video")
+COMMANDS = (
+    "accept",
+    "compare",
+    "demo",
+    "evaluate",
+    "localization",
+    "mods",
+    "mot",
+    "pedestrian",
+    "robmots",
+    "video",
+    "view",
+)
 
 
 class _BadInput(click.ClickException):
