@@ -1,19 +1,20 @@
 """COCO's detection metrics, equal to pycocotools', with precision, recall and F1 beside them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 
 from deteval.data.arrays import Array, Flags, Indices
+from deteval.data.curve import Curve
 from deteval.data.digest import content_digest
 from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import Outcomes
 from deteval.data.predictions import Predictions
 from deteval.protocols.base import Metric, parts_of
-from deteval.protocols.coco import geometry, matching, summary
+from deteval.protocols.coco import curves, geometry, matching, summary
 from deteval.protocols.coco.options import BAND, SIZES, CocoOptions
 from deteval.protocols.shared import operating_point
 from deteval.protocols.shared.box_errors import detection_outcomes
@@ -65,9 +66,12 @@ class Coco(BoxProtocol[CocoOptions]):
         by_size = {name: units_holding(unit[rows]) for name, rows in _size_scopes(evidence, options).items()}
         return by_size | units_by_class(evidence, ["AP", "Precision", "Recall", "F1"])
 
-    def outcomes(self, evidence: Evidence, options: CocoOptions, baseline: Mapping[str, float]) -> Outcomes:
+    def confident_from(self, evidence: Evidence, options: CocoOptions, baseline: Mapping[str, float]) -> float:
         # A model whose scores all run low has its working point below `score_threshold`.
-        confident = float(np.fmin(options.score_threshold, baseline["F1_best_threshold"]))
+        return float(np.fmin(options.score_threshold, baseline["F1_best_threshold"]))
+
+    def outcomes(self, evidence: Evidence, options: CocoOptions, baseline: Mapping[str, float]) -> Outcomes:
+        confident = self.confident_from(evidence, options, baseline)
         objects, detections = evidence.tables["objects"], evidence.tables["detections"]
         scopes = _size_scopes(evidence, options)
         outcomes = detection_outcomes(objects, detections, options.f1_iou_threshold, confident, scopes)
@@ -79,6 +83,9 @@ class Coco(BoxProtocol[CocoOptions]):
         known = list(names)
         sizes = {name: by_size + size for size, name in SIZES.items() if by_size + size in known}
         return {"classes": parts_of(by_class, known), "sizes": sizes}
+
+    def curves(self, evidence: Evidence, options: CocoOptions) -> Sequence[Curve]:
+        return curves.curves(evidence, options)
 
 
 def _size_scopes(evidence: Evidence, options: CocoOptions) -> dict[str, Flags]:

@@ -29,12 +29,11 @@ def drawing(
     unit = truth.unit
 
     def make() -> Tables:
-        objects, detections = tables["objects"], tables["detections"]
         others = np.delete(np.arange(len(scored)), counted)
         return drawing_tables(
-            Boxes(true_boxes, scored[counted], objects["unit"], objects["label"], score=objects["score"]),
+            Boxes.matched(true_boxes, scored[counted], tables["objects"]),
             Boxes(true_boxes, scored[others], unit[scored[others]], label[others]),
-            Boxes.ranked(boxes, order, detections),
+            Boxes.ranked(boxes, order, tables["detections"]),
         )
 
     return Drawing(make, lambda _: Details(true_outlines, outlines))

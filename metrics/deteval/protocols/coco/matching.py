@@ -11,6 +11,7 @@ import numpy as np
 
 from deteval.data.arrays import Array, Floats, Indices, Words
 from deteval.data.digest import key_hashes, row_hashes
+from deteval.data.drawing import DrawnEvidence, Tables
 from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import NEARBY, Cause
@@ -23,6 +24,7 @@ from deteval.kernels.ordering import order_by_group, order_by_score, rank_within
 from deteval.kernels.pairs import Pairs
 from deteval.kernels.threads import run_both
 from deteval.protocols.coco import geometry
+from deteval.protocols.coco.drawing import drawing
 from deteval.protocols.coco.options import CocoOptions, size_bands
 from deteval.protocols.shared import box_errors, plausibility
 from deteval.protocols.shared.labels import LEFT_OUT, Labels, align_labels, labels_of
@@ -106,14 +108,14 @@ def match(truth: GroundTruth, predictions: Predictions, options: CocoOptions, wa
     ]
     counted_objects = counted_objects[order_by_group(objects.unit[counted_objects], len(truth.units))[0]]
     object_table = {"unit": objects.unit, "label": objects.label, "bands": objects.bands, **fates}
-    return Evidence(
-        truth.units,
-        ["all"] if options.class_agnostic else labels.names,
-        {
-            "objects": {name: column[counted_objects] for name, column in object_table.items()},
-            "detections": detections | {"hit": hit, "absorbed": absorbed, "cause": cause},
-        },
+    tables: Tables = {
+        "objects": {name: column[counted_objects] for name, column in object_table.items()},
+        "detections": detections | {"hit": hit, "absorbed": absorbed, "cause": cause},
+    }
+    drawn = drawing(
+        tables, truth, predictions, options, scored=true_rows, label=objects.label, counted=counted_objects, order=order
     )
+    return DrawnEvidence(truth.units, ["all"] if options.class_agnostic else labels.names, tables, drawn)
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,7 +30,7 @@ def summarize(evidence: Evidence, options: CocoOptions, weights: Indices) -> dic
     precision, recall = curves
     by_class = precision.mean(axis=3)
     metrics = {"AP": mean_of_defined(by_class[..., 0])}
-    for percent, lanes in _named_lanes(options).items():
+    for percent, lanes in named_lanes(options).items():
         metrics[f"AP{percent}"] = (
             mean_of_defined(precision[:, :, 0, lanes[0]]) if lanes else np.full(len(weights), np.nan)
         )
@@ -41,7 +41,7 @@ def summarize(evidence: Evidence, options: CocoOptions, weights: Indices) -> dic
     return metrics | {f"AP/{name}": by_class[:, index, 0] for index, name in enumerate(named)} | at_threshold
 
 
-def _named_lanes(options: CocoOptions) -> dict[int, list[int]]:
+def named_lanes(options: CocoOptions) -> dict[int, list[int]]:
     """Where 0.5 and 0.75 stand among the thresholds, if they do."""
     return {
         percent: [lane for lane, threshold in enumerate(options.thresholds) if math.isclose(threshold, percent / 100)]
@@ -54,7 +54,7 @@ def _for_keypoints(
 ) -> dict[str, Array]:
     """Poses have no small size and one cap, and their recall is also given at single thresholds."""
     recalls = {"AR": metrics[f"AR{options.caps[-1]}"]}
-    for percent, lanes in _named_lanes(options).items():
+    for percent, lanes in named_lanes(options).items():
         recalls[f"AR{percent}"] = np.full(len(weights), np.nan)
         if lanes:
             word, lane = divmod(1 + lanes[0], LANES_PER_BAND)

@@ -58,9 +58,12 @@ class Localization(BoxProtocol[LocalizationOptions]):
     def has_objects(self, metrics: Mapping[str, float]) -> bool:
         return metrics["TP"] + metrics["FN"] > 0
 
+    def confident_from(self, evidence: Evidence, options: LocalizationOptions, baseline: Mapping[str, float]) -> float:
+        return options.least_score(summary.is_scored(evidence))
+
     def outcomes(self, evidence: Evidence, options: LocalizationOptions, baseline: Mapping[str, float]) -> Outcomes:
         scored, tables = summary.is_scored(evidence), evidence.tables
-        least_score = options.least_score(scored)
+        least_score = self.confident_from(evidence, options, baseline)
         outcomes = detection_outcomes(tables["objects"], tables["detections"], options.least_overlap, least_score, {})
         low = f"; a score up to {options.score_threshold:g} is low" if scored else ""
         return replace(outcomes, basis=f"at IoU above {options.overlap_threshold:g}{low}")

@@ -10,6 +10,7 @@ import numpy as np
 
 from deteval.data.arrays import Bytes, Flags, Floats, Indices, Integers, Words
 from deteval.data.digest import row_hashes
+from deteval.data.drawing import Drawing, DrawnEvidence, Tables
 from deteval.data.evidence import Evidence, Table
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import NEARBY, Cause
@@ -24,6 +25,7 @@ from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.pairs import Pairs, starts_of
 from deteval.protocols.localization.options import LocalizationOptions
 from deteval.protocols.shared import box_errors, plausibility
+from deteval.protocols.shared.drawing import Boxes, drawing_tables
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,17 @@ def match(truth: GroundTruth, predictions: Predictions, options: LocalizationOpt
         "images": {"unit": np.arange(images, dtype=np.int32), "scored": np.full(images, scored)},
     }
     counts = scores >= options.least_score(scored)
-    return Matches(Evidence(truth.units, [], tables), matched & counts, ~matched & counts)
+    boxes = predictions.boxes
+
+    def draw() -> Tables:
+        objects = tables["objects"]
+        return drawing_tables(
+            Boxes(true_boxes, in_line, objects["unit"], score=objects["score"] if scored else None),
+            Boxes.none(),
+            Boxes(boxes, np.arange(len(boxes)), unit, score=scores if scored else None, cause=cause),
+        )
+
+    return Matches(DrawnEvidence(truth.units, [], tables, Drawing(draw)), matched & counts, ~matched & counts)
 
 
 def _ranked(unit: Indices, scores: Floats, cause: Bytes, images: int) -> Table:

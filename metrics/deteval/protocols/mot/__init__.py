@@ -1,6 +1,7 @@
 """MOTChallenge's box tracking benchmarks, and tracks of one's own."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -9,6 +10,7 @@ from deteval.data.arrays import Floats, Indices
 from deteval.data.catalog import Units
 from deteval.data.curve import Curve
 from deteval.data.digest import content_digest, key_hashes, row_hashes
+from deteval.data.drawing import Drawing, DrawnEvidence
 from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import Outcomes
@@ -19,6 +21,7 @@ from deteval.protocols.base import Metric, Protocol
 from deteval.protocols.mot.benchmarks import MotOptions, Roles, roles, true_classes
 from deteval.protocols.shared.plausibility import box_warnings
 from deteval.protocols.tracking import hota, scoring
+from deteval.protocols.tracking.drawing import drawn_tracks
 from deteval.protocols.tracking.inputs import (
     Tracks,
     frames_and_ids,
@@ -59,19 +62,25 @@ class Mot(Protocol[MotOptions]):
         lengths = sequence_lengths(units, (true, predicted), first_frame=1)
         role = roles(truth, predictions, options, warnings)
 
-        def score(batch: tuple[int, int]) -> scoring.Tables:
+        def score(batch: tuple[int, int], with_rows: bool) -> scoring.Tables:
             timeline = _preprocessed(_timeline(true, predicted, units, *batch), role)
-            tables = scoring.score(timeline, truth, options.threshold, lengths[slice(*batch)])
+            tables = scoring.score(timeline, truth, options.threshold, lengths[slice(*batch)], with_rows)
             return {name: table | {"unit": table["unit"] + batch[0]} for name, table in tables.items()}
 
-        starts = true.starts + predicted.starts - true.starts[0] - predicted.starts[0]
-        tables = scoring.joined(run_each(score, spans(starts, ROWS_PER_BATCH), int(starts[-1])))
+        def score_all(*, with_rows: bool) -> scoring.Tables:
+            starts = true.starts + predicted.starts - true.starts[0] - predicted.starts[0]
+            batches = run_each(partial(score, with_rows=with_rows), spans(starts, ROWS_PER_BATCH), int(starts[-1]))
+            return scoring.joined(batches)
+
+        tables = score_all(with_rows=False)
         if not options.sequences:
             warnings += box_warnings(truth, predictions, predicted.sequence)
         totals = tables["sequences"]
         empty = list(map(units.name, np.flatnonzero((totals["GT_Dets"] == 0) & (totals["Dets"] > 0)).tolist()))
         warnings += [f"{truth.source.name}: {doubt}" for doubt in scoring.empty_sequence_warnings(empty)]
-        return Evidence(units, [], tables)
+        return DrawnEvidence(
+            units, [], tables, Drawing(lambda: drawn_tracks(score_all(with_rows=True), true, predicted))
+        )
 
     def summarize(self, evidence: Evidence, options: MotOptions, weights: Indices) -> Mapping[str, Floats]:
         return scoring.figures(scoring.pooled(evidence.tables["sequences"], weights), single_sequences=False)

@@ -33,7 +33,13 @@ class Boxes:
 
     @classmethod
     def none(cls) -> "Boxes":
-        return cls(np.zeros((0, 4)), np.zeros(0, np.int32), np.zeros(0, np.int32))
+        nothing = np.zeros(0, np.int32)
+        return cls(np.zeros((0, 4)), nothing, nothing, frame=nothing)
+
+    @classmethod
+    def matched(cls, boxes: Floats, rows: Array, objects: Table) -> "Boxes":
+        """The rows of an evidence table that has the `score` of each object's match."""
+        return cls(boxes, rows, objects["unit"], objects.get("label"), objects.get("frame"), objects["score"])
 
     @classmethod
     def ranked(cls, boxes: Floats, rows: Array, detections: Table) -> "Boxes":

@@ -30,8 +30,11 @@ COUNTS = {
 METRICS = hota.METRICS | clear.METRICS | identity.METRICS | vace.METRICS | COUNTS
 
 
-def score(timeline: Timeline, truth: GroundTruth, threshold: float, lengths: Array) -> Tables:
-    """In the tables, `unit` is the timeline's own number of the sequence."""
+def score(timeline: Timeline, truth: GroundTruth, threshold: float, lengths: Array, with_rows: bool = False) -> Tables:
+    """In the tables, `unit` is the timeline's own number of the sequence.
+
+    `with_rows` is for drawings: it adds each true box's `row` in the input, and the table `predicted`.
+    """
     true, predicted = timeline.truth, timeline.predicted
     clear_totals, chosen = clear.count(timeline, threshold, lengths)
     identity_totals, identities = identity.count(timeline, threshold)
@@ -49,10 +52,10 @@ def score(timeline: Timeline, truth: GroundTruth, threshold: float, lengths: Arr
 
     assert truth.frame is not None
     assert truth.track is not None
-    cause, overlap, alarms = _causes(timeline, chosen, identities, threshold)
+    cause, overlap, alarm = _causes(timeline, chosen, identities, threshold)
     order, starts = true.by_track
     ids = [str(truth.track[row]) for row in true.rows[order[starts[:-1]]].tolist()]
-    return {
+    tables: Tables = {
         "sequences": totals,
         "tracks": {"unit": true.track_sequence, "id": np.array(ids, str), "length": true.track_length},
         "boxes": {
@@ -61,8 +64,13 @@ def score(timeline: Timeline, truth: GroundTruth, threshold: float, lengths: Arr
             "cause": cause.take(order),
             "overlap": overlap.take(order),
         },
-        "alarms": alarms,
+        "alarms": _counted(predicted.sequence, alarm),
     }
+    if with_rows:
+        tables["boxes"]["row"] = true.rows.take(order)
+        switch = _switches(timeline, chosen)
+        tables["predicted"] = {"unit": predicted.sequence, "row": predicted.rows, "cause": alarm, "switch": switch}
+    return tables
 
 
 def joined(batches: Sequence[Tables]) -> Tables:
@@ -78,9 +86,7 @@ def empty_sequence_warnings(names: Sequence[str]) -> list[str]:
     return [f"nothing to track in {some(names)}. {consequence}"] if names else []
 
 
-def _causes(
-    timeline: Timeline, chosen: Integers, identities: Flags, threshold: float
-) -> tuple[Array, Array, dict[str, Array]]:
+def _causes(timeline: Timeline, chosen: Integers, identities: Flags, threshold: float) -> tuple[Array, Array, Array]:
     """By CLEAR's matches. A match with another track than the one IDF1 ties to the object is an identity switch."""
     pairs, matched = timeline.pairs, chosen >= 0
     entries = chosen[matched]
@@ -97,15 +103,28 @@ def _causes(
     alarm = np.full(len(false), Cause.BACKGROUND, np.uint8)
     alarm[pairs.column[stray]] = Cause.BADLY_PLACED
     alarm[pairs.column[stray[pairs.overlap[stray] >= threshold]]] = Cause.DUPLICATE
-    kinds, count = np.unique(
-        timeline.predicted.sequence[false].astype(np.int64) * 256 + alarm[false], return_counts=True
-    )
-    alarms: dict[str, Array] = {
+    return cause, overlap, alarm * false
+
+
+def _counted(sequence: Indices, alarm: Array) -> dict[str, Array]:
+    false = alarm != Cause.NONE
+    kinds, count = np.unique(sequence[false].astype(np.int64) * 256 + alarm[false], return_counts=True)
+    return {
         "unit": (kinds // 256).astype(np.int32),
         "cause": (kinds % 256).astype(np.uint8),
         "count": count.astype(np.int64),
     }
-    return cause, overlap, alarms
+
+
+def _switches(timeline: Timeline, chosen: Integers) -> Flags:
+    """The predicted boxes that take an object over from another track."""
+    order, _ = timeline.truth.by_track
+    matched = order[chosen[order] >= 0]
+    partner = timeline.pairs.column[chosen[matched]]
+    taken_over = (np.diff(timeline.truth.track[matched]) == 0) & (np.diff(timeline.predicted.track[partner]) != 0)
+    switch = np.zeros(len(timeline.predicted), bool)
+    switch[partner[1:][taken_over]] = True
+    return switch
 
 
 def figures(totals: Mapping[str, Floats], *, single_sequences: bool) -> dict[str, Floats]:

@@ -7,10 +7,12 @@ down, so a threshold changes nothing above it. `objects` stand by video, track a
 import numpy as np
 
 from deteval.data.arrays import Array
+from deteval.data.drawing import Drawing, DrawnEvidence, Tables
 from deteval.data.evidence import Evidence
 from deteval.kernels.ordering import order_by_group, order_by_score
 from deteval.kernels.pairs import group_starts
 from deteval.kernels.threads import run_each, spans
+from deteval.protocols.shared.drawing import Boxes, drawing_tables
 from deteval.protocols.video.columns import Inputs
 from deteval.protocols.video.marks import KEY_FRAME_STEP
 from deteval.protocols.video.matching import Columns, match
@@ -23,11 +25,13 @@ def gather_evidence(inputs: Inputs, iou_threshold: float) -> Evidence:
     by_video, starts = order_by_group(inputs.detections.unit, units)
     true_starts = group_starts(objects.unit, units)
 
+    def by_frame(first: int, stop: int) -> Array:
+        rows = by_video[starts[first] : starts[stop]]
+        return rows[np.lexsort((inputs.detections.frame[rows], inputs.detections.unit[rows]))]
+
     def match_batch(videos: tuple[int, int]) -> tuple[Columns, Columns, Columns]:
         first, stop = videos
-        rows = by_video[starts[first] : starts[stop]]
-        rows = rows[np.lexsort((inputs.detections.frame[rows], inputs.detections.unit[rows]))]
-        detections = inputs.detections.take(rows)
+        detections = inputs.detections.take(by_frame(first, stop))
         true = objects.take(np.arange(true_starts[first], true_starts[stop]))
         found, boxes, tracks = match(true, detections, iou_threshold)
         place: Columns = {"unit": detections.unit, "label": detections.label, "score": detections.scores}
@@ -50,7 +54,15 @@ def gather_evidence(inputs: Inputs, iou_threshold: float) -> Evidence:
         # Every table is by video, so that a slice can take any of them.
         floors: Array = np.broadcast_to(inputs.class_floors, (units, len(inputs.classes)))
         tables["floors"] = {"unit": np.arange(units, dtype=np.int32), "min_score": floors}
-    return Evidence(inputs.units, inputs.classes, tables)
+
+    def draw() -> Tables:
+        return drawing_tables(
+            Boxes.matched(objects.boxes, np.arange(len(objects)), boxes),
+            Boxes.none(),
+            Boxes.ranked(inputs.detections.boxes, by_frame(0, units).take(order), detections),
+        )
+
+    return DrawnEvidence(inputs.units, inputs.classes, tables, Drawing(draw))
 
 
 def _joined(parts: tuple[Columns, ...]) -> Columns:

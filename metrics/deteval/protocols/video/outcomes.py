@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from deteval.data.arrays import Indices
+from deteval.data.arrays import Floats, Indices
 from deteval.data.evidence import Evidence
 from deteval.data.keys import KeyColumn
 from deteval.data.outcomes import Cause, Outcomes
@@ -15,16 +15,20 @@ from deteval.protocols.video.options import VideoOptions
 from deteval.protocols.video.summary import class_floors
 
 
-def outcomes(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, float]) -> Outcomes:
+def confident_from(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, float]) -> Floats:
     """A score is low below `min_score` or, without one, below the baseline's working point for its class."""
-    objects, detections, tracks = (evidence.tables[name] for name in ("objects", "detections", "tracks"))
     if options.min_score is None:
         low = np.array([baseline[f"conf_max_f1/{name}"] for name in evidence.classes], float)
-        basis = "a score below the baseline's conf_max_f1 is low"
     else:
-        low, basis = class_floors(evidence, options), "a score below min_score is low"
+        low = class_floors(evidence, options)
+    return np.where(np.isinf(low), evidence.tables["detections"]["score"].min(initial=0), low)
+
+
+def outcomes(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, float]) -> Outcomes:
+    objects, detections, tracks = (evidence.tables[name] for name in ("objects", "detections", "tracks"))
+    floor = "the baseline's conf_max_f1" if options.min_score is None else "min_score"
     # Scores are taken relative to the threshold of their class, which makes 0 the threshold of all.
-    low = np.where(np.isinf(low), detections["score"].min(initial=0), low)
+    low = confident_from(evidence, options, baseline)
     margins = {name: objects[name] - low[objects["label"]] for name in objects if name.endswith("score")}
     margin = {"score": detections["score"] - low[detections["label"]]}
     track = track_of_box(evidence)
@@ -32,7 +36,7 @@ def outcomes(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, f
     found = detection_outcomes({**objects, **margins}, {**detections, **margin}, options.iou_threshold, 0.0, sizes)
     return replace(
         found,
-        basis=f"at IoU above {options.iou_threshold:g}; {basis}",
+        basis=f"at IoU above {options.iou_threshold:g}; a score below {floor} is low",
         credit=found.credit if options.min_score is None else (found.cause == Cause.NONE).astype(np.int8),
         track=KeyColumn(tracks["id"].tolist(), track),
         frame=objects["frame"],

@@ -75,9 +75,11 @@ class Voc(BoxProtocol[VocOptions]):
     def support(self, evidence: Evidence, options: VocOptions) -> Mapping[str, int]:
         return units_by_class(evidence, ["AP", "Precision", "Recall", "F1"])
 
+    def confident_from(self, evidence: Evidence, options: VocOptions, baseline: Mapping[str, float]) -> float:
+        return float(np.fmin(options.score_threshold, baseline["F1_best_threshold"]))
+
     def outcomes(self, evidence: Evidence, options: VocOptions, baseline: Mapping[str, float]) -> Outcomes:
-        confident = float(np.fmin(options.score_threshold, baseline["F1_best_threshold"]))
-        tables = evidence.tables
+        confident, tables = self.confident_from(evidence, options, baseline), evidence.tables
         return detection_outcomes(tables["objects"], tables["detections"], options.iou_threshold, confident, {})
 
     def breakdowns(self, metric: str, names: Iterable[str]) -> Mapping[str, Mapping[str, str]]:

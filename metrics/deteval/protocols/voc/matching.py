@@ -9,6 +9,7 @@ import numpy as np
 
 from deteval.data.arrays import Array, Flags, Indices, Integers, Words
 from deteval.data.digest import key_hashes, row_hashes
+from deteval.data.drawing import Drawing, DrawnEvidence, Tables
 from deteval.data.evidence import Evidence, Table
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import NEARBY, Cause
@@ -20,6 +21,7 @@ from deteval.kernels.ordering import order_by_score
 from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.pairs import Pairs
 from deteval.protocols.shared import box_errors, plausibility
+from deteval.protocols.shared.drawing import Boxes, drawing_tables
 from deteval.protocols.shared.labels import LEFT_OUT, Labels, align_labels, labels_of, predicted_labels
 from deteval.protocols.voc.options import VocOptions
 
@@ -71,15 +73,22 @@ def match(truth: GroundTruth, predictions: Predictions, options: VocOptions, war
     in_line = in_line[~difficult[in_line]]
 
     warnings += plausibility.box_warnings(truth, predictions, unit) + plausibility.score_warnings(predictions, scores)
-    return Evidence(
-        truth.units,
-        [*labels.names, UNLISTED],
-        {
-            "objects": {name: column.take(in_line) for name, column in objects.items()},
-            "detections": {name: column.take(order) for name, column in detections.items()},
-            "unlisted": _unlisted(truth, predictions, unit, label == len(labels.names), warnings),
-        },
-    )
+    tables = {
+        "objects": {name: column.take(in_line) for name, column in objects.items()},
+        "detections": {name: column.take(order) for name, column in detections.items()},
+        "unlisted": _unlisted(truth, predictions, unit, label == len(labels.names), warnings),
+    }
+    true_boxes, boxes = truth.boxes, predictions.boxes
+
+    def draw() -> Tables:
+        rows = np.r_[order, excused]
+        return drawing_tables(
+            Boxes.matched(true_boxes, true_rows[in_line], tables["objects"]),
+            Boxes(true_boxes, true_rows[difficult], true_unit[difficult], true_label[difficult]),
+            Boxes.ranked(boxes, rows, {name: column[rows] for name, column in detections.items()}),
+        )
+
+    return DrawnEvidence(truth.units, [*labels.names, UNLISTED], tables, Drawing(draw))
 
 
 def _take_best(

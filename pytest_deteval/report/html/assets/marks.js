@@ -58,8 +58,9 @@ function detectionMarks(gallery, frame, run, confidence) {
     });
 }
 
-function subject(gallery, { label, track }) {
-  return [gallery.classes.length > 1 && gallery.classes[label], track !== null && `#${track}`].filter(Boolean).join(" ");
+function subject(gallery, { label, track, cause }) {
+  const named = gallery.classes.length > 1 && cause !== EXCUSED;
+  return [named && gallery.classes[label], track !== null && `#${track}`].filter(Boolean).join(" ");
 }
 
 function guideMarks(frame) {

@@ -84,16 +84,20 @@ def each_batch(
     report, lock = _progress.get(), Lock()
 
     def run(span: tuple[int, int]) -> Done:
-        own = units.select(range(*span))
-        truth, (predictions, sequence) = _read_truth(true, own, span), _read_predictions(predicted, own, span)
-        sides = Tracks.of(truth, truth.unit, len(own)), Tracks.of(predictions, sequence, len(own))
-        done = score(Batch(span[0], own, truth, predictions, *sides))
+        done = score(read_batch(units, true, predicted, span))
         if report:
             with lock:
-                report(len(own), len(units))
+                report(span[1] - span[0], len(units))
         return done
 
     return run_each(run, pairwise(sorted(cuts)), BOXES_PER_MASK * int(starts[-1]))
+
+
+def read_batch(units: Units, true: Tracks, predicted: Tracks, span: tuple[int, int]) -> Batch:
+    own = units.select(range(*span))
+    truth, (predictions, sequence) = _read_truth(true, own, span), _read_predictions(predicted, own, span)
+    sides = Tracks.of(truth, truth.unit, len(own)), Tracks.of(predictions, sequence, len(own))
+    return Batch(span[0], own, truth, predictions, *sides)
 
 
 def _row_counts(side: Tracks, units: Units) -> Integers:

@@ -26,6 +26,7 @@ class Wanted:
     threshold: float
     j_and_f: bool
     track_map: bool
+    with_rows: bool = False
 
 
 def score_batch(batch: Batch, roles: Roles, sizes: Indices, classes: int, wanted: Wanted) -> Tables:
@@ -36,7 +37,7 @@ def score_batch(batch: Batch, roles: Roles, sizes: Indices, classes: int, wanted
     sequence, label = (groups // classes).astype(np.int32), (groups % classes).astype(np.int32)
     timeline = _preprocessed(timeline, batch, roles, frames, sizes, label)
 
-    tables = scoring.score(timeline, batch.truth, wanted.threshold, lengths[sequence])
+    tables = scoring.score(timeline, batch.truth, wanted.threshold, lengths[sequence], wanted.with_rows)
     if wanted.j_and_f and roles.boxed:
         tables["sequences"] |= j_and_f.not_counted(len(groups))
     elif wanted.j_and_f:
@@ -140,4 +141,7 @@ def _each_object_once(tables: Tables, timeline: Timeline, agnostic: int, objects
     kept = ~(classless & has_class[row])
     tracks["length"] = np.bincount(timeline.truth.track[order][kept], minlength=len(tracks["id"])).astype(np.int64)
     chosen = {"boxes": kept, "tracks": tracks["length"] > 0, "alarms": alarms["label"] != agnostic}
+    if predicted := tables.get("predicted"):
+        classless = predicted["label"] == agnostic
+        chosen["predicted"] = ~(classless & np.isin(predicted["row"], predicted["row"][~classless]))
     return {name: {column: values[rows] for column, values in tables[name].items()} for name, rows in chosen.items()}

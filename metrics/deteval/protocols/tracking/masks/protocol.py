@@ -11,6 +11,7 @@ import numpy as np
 from deteval.data.arrays import Array, Flags, Indices
 from deteval.data.catalog import Units
 from deteval.data.digest import digest, key_hashes, row_hashes
+from deteval.data.drawing import DrawnEvidence
 from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import Key
@@ -22,6 +23,7 @@ from deteval.protocols.tracking import j_and_f, scoring, track_map
 from deteval.protocols.tracking.inputs import frames_and_ids, pair_sequences
 from deteval.protocols.tracking.masks.batches import Batch, each_batch
 from deteval.protocols.tracking.masks.checks import mask_sizes
+from deteval.protocols.tracking.masks.drawing import drawing
 from deteval.protocols.tracking.masks.matching import Wanted, score_batch
 from deteval.protocols.tracking.masks.roles import Roles
 
@@ -90,15 +92,25 @@ class MaskProtocol(Protocol[Options]):
         rules = self.rules(truth, units, options)
         wanted = Wanted(rules.first_frame, options.threshold, bool(options.j_and_f), options.track_map)
 
-        def score(batch: Batch) -> tuple[scoring.Tables, Sequence[str]]:
+        def score(batch: Batch, wanted: Wanted = wanted) -> tuple[scoring.Tables, Sequence[str]]:
             sizes = mask_sizes(batch, boxed=bool(rules.boxed(batch.units)[0]))
             roles = rules.roles(batch, sizes)
-            if isinstance(truth, TruthOnDisk):
+            if isinstance(truth, TruthOnDisk) and not wanted.with_rows:
                 truth.hashes.update(_sequence_hashes(batch.truth, rules))
             return score_batch(batch, roles, sizes, len(rules.classes), wanted), roles.doubts
 
         batches = each_batch(score, units, true, predicted, rules.part)
-        evidence = Evidence(units, rules.classes, scoring.joined([tables for tables, _ in batches]))
+        tables = scoring.joined([tables for tables, _ in batches])
+        to_draw = replace(wanted, j_and_f=False, track_map=False, with_rows=True)
+        drawn = drawing(
+            tables,
+            lambda batch: score(batch, to_draw)[0],
+            units,
+            (true, predicted),
+            part=rules.part,
+            boxed=rules.boxed(units),
+        )
+        evidence = DrawnEvidence(units, rules.classes, tables, drawn)
         warnings += sorted({doubt for _, doubts in batches for doubt in doubts})
         warnings += [f"{truth.source.name}: {doubt}" for doubt in self.doubts(evidence, options)]
         if options.track_map and len(scores := evidence.tables["predicted_tracks"]["score"]) > 1 and not np.ptp(scores):
