@@ -99,7 +99,7 @@ class Protocol(ABC, Generic[Options]):
         """What became of each object. Both runs of a comparison get the same `baseline` metrics to judge by."""
 
     def confident_from(self, evidence: Evidence, options: Options, baseline: Mapping[str, float]) -> float | Array:
-        """The score below which `outcomes` calls a detection low: one for all classes, or one for each."""
+        """The score from which `outcomes` counts a false alarm: one for all classes, or one for each."""
         return -math.inf
 
     def breakdowns(self, metric: str, names: Iterable[str]) -> Mapping[str, Mapping[str, str]]:

@@ -60,7 +60,7 @@ class Album:
             causes=list(own.outcomes.causes),
             miss_causes=_errors(misses),
             alarm_causes=_errors([run.detections["cause"] for run in self._drawn]),
-            confident=list(map(three_digits, own.confident.tolist())),
+            confident=[list(map(three_digits, run.confident.tolist())) for run in self._drawn],
             score_range=(float(np.floor(ends.min())), float(np.ceil(ends.max()))) if scored else None,
             has_tracks="tracks" in own.drawing.tables,
             compared=len(self.ranking.runs) > 1,

@@ -17,9 +17,11 @@ MOST_PLOTS = 6
 
 
 def plots(by_title: Mapping[str, Mapping[str, Curve]]) -> list[Plot]:
-    """The first curve and, of the others, those on which the runs differ most."""
+    """The first curve and, of the others, those of the same quantity on which the runs differ most."""
+    quantity = {title: next(iter(curves.values())).y_label for title, curves in by_title.items()}
     first, *others = list(by_title) or [""]
-    chosen = {first, *sorted(others, key=lambda title: -_gap(*by_title[title].values()))[: MOST_PLOTS - 1]}
+    others.sort(key=lambda title: (quantity[title] != quantity[first], -_gap(*by_title[title].values())))
+    chosen = {first, *others[: MOST_PLOTS - 1]}
     return [Plot(printable(title), _address(curves)) for title, curves in by_title.items() if title in chosen]
 
 

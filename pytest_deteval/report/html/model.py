@@ -54,7 +54,7 @@ class Gallery(msgspec.Struct, kw_only=True):
     causes: list[str]
     miss_causes: list[int]
     alarm_causes: list[int]
-    confident: list[float | None]  # for each class, or for all; None is minus infinity
+    confident: list[list[float | None]]  # by run: for each class, or for all; None is minus infinity
     score_range: tuple[float, float] | None
     has_tracks: bool
     compared: bool

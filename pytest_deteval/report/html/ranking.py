@@ -113,8 +113,9 @@ class Ranking:
 
     def _summary(self, counts: dict[str, int]) -> str:
         compared, alarms = len(self.runs) > 1, counts["alarms"]
+        missed = "missed or switched" if "switch" in self.runs[-1].detections else "missed"
         parts = {
-            f"{counts['lost']:,} {'lost' if compared else 'missed'}": counts["lost"],
+            f"{counts['lost']:,} {'lost' if compared else missed}": counts["lost"],
             f"{counts['gained']:,} gained": counts["gained"],
             ("-" if alarms < 0 else "+" * compared) + counted(abs(alarms), "false alarm"): alarms,
             f"{counts['looser']:,} placed worse": counts["looser"],

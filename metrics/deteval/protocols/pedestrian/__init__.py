@@ -67,7 +67,7 @@ class Pedestrian(Protocol[PedestrianOptions]):
         return explanation.outcomes(evidence, options)
 
     def confident_from(self, evidence: Evidence, options: PedestrianOptions, baseline: Mapping[str, float]) -> float:
-        return explanation.confident_from(options)
+        return explanation.confident_from(evidence, options)
 
     def breakdowns(self, metric: str, names: Iterable[str]) -> Mapping[str, Mapping[str, str]]:
         family = metric.partition("_")[0]

@@ -23,8 +23,12 @@ def scopes(evidence: Evidence) -> dict[str, Flags]:
     }
 
 
-def confident_from(options: PedestrianOptions) -> float:
-    return _CONFIDENT if options.score_threshold is None else options.score_threshold
+def confident_from(evidence: Evidence, options: PedestrianOptions) -> float:
+    """The score of the weakest false alarm that `outcomes` counts, if that is below the usual one."""
+    if options.score_threshold is not None:
+        return options.score_threshold
+    curve = evidence.tables["detections"]
+    return float(curve["score"][curve["kind"] != NOT_FALSE][: len(evidence.units)].min(initial=_CONFIDENT))
 
 
 def miss_causes(objects: Table) -> Bytes:

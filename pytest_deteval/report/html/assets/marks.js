@@ -2,6 +2,8 @@
 
 const NO_FAULT = 0;
 const EXCUSED = 255;
+// Which boxes are drawn on top, and get the tags.
+const URGENCY = { none: 0, alarm: 1, miss: 2, lost: 3, switch: 4 };
 const GUIDE_TONES = [5, 3];
 
 function unpack([box, label, cause, score = null, track = null, change = 0, fates = [], outline = [], pose = []]) {
@@ -36,17 +38,19 @@ function trueMarks(gallery, frame, run, confidence) {
     else if (confidence !== null) cause = score !== null && score >= confidence ? NO_FAULT : counted || mark.cause;
     const kind = trueKind(gallery, cause);
     const lost = mark.change < 0;
-    const words = [subject(gallery, mark), kind.name].filter(Boolean).join(": ");
+    const fate = score === null ? kind.name : `${kind.name}, ${score.toFixed(2)}`;
+    const words = [subject(gallery, mark), fate].filter(Boolean).join(": ");
     const history = lost ? " (lost)" : mark.change > 0 ? " (gained)" : "";
-    const urgency = lost ? 3 : kind.cause && !gallery.compared ? 2 : 0;
+    const urgency = URGENCY[lost ? "lost" : kind.cause && !gallery.compared ? "miss" : "none"];
     return { ...mark, kind, changed: lost, urgency, words, title: words + history };
   });
   const kind = trueKind(gallery, EXCUSED);
-  return [...frame.ignored.map(unpack).map((mark) => ({ ...mark, kind, urgency: 0, title: kind.name })), ...objects];
+  return [...frame.ignored.map(unpack).map((mark) => ({ ...mark, kind, urgency: URGENCY.none, title: kind.name })), ...objects];
 }
 
 function detectionMarks(gallery, frame, run, confidence) {
-  const floor = (mark) => confidence ?? gallery.confident[gallery.confident.length > 1 ? mark.label : 0] ?? -Infinity;
+  const floors = gallery.confident[run];
+  const floor = (mark) => confidence ?? floors[floors.length > 1 ? mark.label : 0] ?? -Infinity;
   return frame.detections[run]
     .map(unpack)
     .filter((mark) => mark.score === null || mark.score >= floor(mark))
@@ -54,7 +58,8 @@ function detectionMarks(gallery, frame, run, confidence) {
       const kind = mark.change ? SWITCH : detectionKind(gallery, mark.cause);
       const who = [subject(gallery, mark), mark.score?.toFixed(2)].filter(Boolean).join(" ");
       const words = mark.change ? `switch to ${who}` : [who, kind.name].filter(Boolean).join(": ");
-      return { ...mark, kind, urgency: mark.change ? 4 : kind.cause ? 1 : 0, words, title: `detection, ${words}` };
+      const urgency = URGENCY[mark.change ? "switch" : kind.cause ? "alarm" : "none"];
+      return { ...mark, kind, urgency, words, title: `detection, ${words}` };
     });
 }
 
@@ -65,7 +70,7 @@ function subject(gallery, { label, track, cause }) {
 
 function guideMarks(frame) {
   return Object.entries(frame.lines).map(([name, lines], index) => ({
-    kind: guideKind(name, index), lines, pose: [], urgency: 0, title: name,
+    kind: guideKind(name, index), lines, pose: [], urgency: URGENCY.none, title: name,
   }));
 }
 

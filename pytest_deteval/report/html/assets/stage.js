@@ -1,6 +1,9 @@
 // One picture with its boxes. All stages of a viewer share a camera, so they zoom and pan together.
 
 const MOST_ZOOM = 64;
+const LEAST_FRAMING_ZOOM = 1.3;
+const MOST_FRAMING_ZOOM = 3;
+const MOST_TAGS = 8;
 const TAG = { height: 14, letter: 6.7, margin: 3 };
 
 function element(name, properties = {}, ...children) {
@@ -29,10 +32,22 @@ class Camera {
     Object.assign(this, { onMove, zoom: 1, x: 0.5, y: 0.5 });
   }
 
-  moveTo(zoom, x, y) {
-    const inside = (fraction) => (zoom > 1 ? Math.min(Math.max(fraction, 0), 1) : 0.5);
+  moveTo(zoom, x = 0.5, y = 0.5) {
+    const inside = (fraction) => Math.min(Math.max(fraction, 0.5 / zoom), 1 - 0.5 / zoom);
     Object.assign(this, { zoom, x: inside(x), y: inside(y) });
     this.onMove();
+  }
+
+  // With a margin round the boxes; the whole picture if there are none.
+  frame(boxes, size) {
+    if (!boxes.length) return this.moveTo(1);
+    const [across, down] = [0, 1].map((axis) => {
+      const low = boxes.reduce((least, box) => Math.min(least, box[axis]), Infinity) / size[axis];
+      const high = boxes.reduce((most, box) => Math.max(most, box[axis] + box[axis + 2]), -Infinity) / size[axis];
+      return { middle: (low + high) / 2, zoom: 0.8 / Math.abs(high - low) };
+    });
+    const zoom = Math.min(across.zoom, down.zoom, MOST_FRAMING_ZOOM);
+    this.moveTo(zoom < LEAST_FRAMING_ZOOM ? 1 : zoom, across.middle, down.middle);
   }
 
   // The given point stays where it is.
@@ -51,8 +66,10 @@ class Stage {
     this.svg = shape("svg", { class: "stage", tabindex: 0, role: "img" }, this.blank, this.photo, this.layer);
     this.run = element("strong");
     this.counts = element("span", { className: "counts faint" });
+    this.whole = element("button", { className: "whole", title: "0", onclick: () => camera.moveTo(1) }, "zoom out");
     this.pointer = element("span", { className: "pointer faint" });
-    this.figure = element("figure", {}, element("figcaption", {}, this.run, this.counts, this.pointer), this.svg);
+    const caption = element("figcaption", {}, this.run, this.counts, this.pointer);
+    this.figure = element("figure", {}, caption, this.svg, this.whole);
     this.listen();
     new ResizeObserver(() => this.draw()).observe(this.svg);
   }
@@ -107,6 +124,7 @@ class Stage {
   draw() {
     if (!this.marks) return;
     const place = this.placement();
+    this.whole.hidden = this.camera.zoom === 1;
     for (const node of [this.blank, this.photo]) withAttributes(node, place);
     const scale = place.width / this.size[0];
     const project = ([x, y]) => [place.x + x * scale, place.y + y * scale];
@@ -132,19 +150,25 @@ function drawMark(mark, project) {
   );
 }
 
-// The most urgent come first. One that would cover another waits for the reader to zoom in.
+// The most urgent come first. One that would cover another, or a small missed object, waits for the reader to zoom in.
 function drawTags(marks, project, { clientWidth, clientHeight }) {
+  const corners = ({ box }) => [...project(box), ...project([box[0] + box[2], box[1] + box[3]])];
+  const isSmall = ([, top, , bottom]) => bottom - top < 6 * TAG.height;
+  const taken = marks.filter((mark) => mark.urgency > URGENCY.alarm).map(corners).filter(isSmall);
   const placed = [];
-  for (const { box, words, kind } of marks.filter((mark) => mark.urgency && !mark.muted)) {
-    const [left, top] = project(box);
-    const [right, bottom] = project([box[0] + box[2], box[1] + box[3]]);
+  for (const mark of marks.filter((mark) => mark.urgency && !mark.muted)) {
+    if (placed.length === MOST_TAGS) break;
+    const { words, kind } = mark;
+    const [left, top, right, bottom] = corners(mark);
     if (right < 0 || bottom < 0 || left > clientWidth || top > clientHeight) continue;
     const width = words.length * TAG.letter + 2 * TAG.margin;
     const x = Math.max(Math.min(left, clientWidth - width), 0);
-    const covers = (y, tag) => Math.abs(tag.y - y) < TAG.height && x < tag.x + tag.width && tag.x < x + width;
+    const covers = (y, other) => x < other[2] && other[0] < x + width && y < other[3] && other[1] < y + TAG.height;
     const places = [Math.max(top - TAG.height - 2, 0), Math.min(bottom + 2, clientHeight - TAG.height)];
-    const y = places.find((y) => !placed.some((tag) => covers(y, tag)));
-    if (y !== undefined) placed.push({ x, y, width, words, kind });
+    const y = places.find((y) => !taken.some((other) => covers(y, other)));
+    if (y === undefined) continue;
+    placed.push({ x, y, width, words, kind });
+    taken.push([x, y, x + width, y + TAG.height]);
   }
   return placed.map(({ x, y, width, words, kind }) =>
     shape(

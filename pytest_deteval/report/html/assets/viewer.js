@@ -26,11 +26,11 @@ class Viewer {
 
   setUpSlider() {
     const [min, max] = this.gallery.score_range ?? [0, 1];
-    const floors = this.gallery.confident.map((floor) => floor ?? min);
+    const floors = this.gallery.confident.flat().map((floor) => floor ?? min);
     const slider = Object.assign(this.control("confidence"), { min, max, step: (max - min) / 100 });
     const readout = this.root.querySelector("output");
     slider.value = Math.min(...floors);
-    readout.value = new Set(floors).size > 1 ? "by class" : floors[0];
+    readout.value = new Set(floors).size > 1 ? "as counted" : floors[0];
     slider.oninput = () => {
       readout.value = this.confidence = slider.valueAsNumber;
       this.show();
@@ -88,7 +88,7 @@ class Viewer {
     const holder = this.gallery.entries.find(
       (entry) => entry.unit === this.entry.unit && frame - entry.first_frame in entry.harm,
     );
-    if (holder) this.open(holder, frame - holder.first_frame);
+    if (holder) this.open(holder, { position: frame - holder.first_frame, reframe: false });
   }
 
   nextModel() {
@@ -97,17 +97,25 @@ class Viewer {
     this.show();
   }
 
-  async open(entry, position = entry.opening) {
-    const sameScene = entry.unit === this.entry?.unit;
+  async open(entry, { position = entry.opening, reframe = true } = {}) {
     Object.assign(this, { entry, position });
-    fillList(this.part("entries"), this.listed, entry, (chosen) => this.open(chosen));
-    if (!sameScene) this.camera.moveTo(1);
     try {
       entry.clip ??= await (await fetch(`clip/${entry.rank}`)).json();
     } catch {
       this.part("name").textContent = "The server does not answer. Is `deteval view` still running?";
     }
+    if (entry !== this.entry) return;
     this.show();
+    fillList(this.part("entries"), this.listed, entry, (chosen) => this.open(chosen));
+    if (reframe && entry.clip) this.frameErrors();
+  }
+
+  // Small objects are lost most often, and are specks in a whole picture.
+  frameErrors() {
+    const { marks, size } = this.scene(this.entry.clip.frames[this.position], this.gallery.runs.length - 1);
+    const errors = marks.filter((mark) => mark.urgency && !mark.muted);
+    const lost = errors.filter((mark) => mark.changed);
+    this.camera.frame((lost.length ? lost : errors).map((mark) => mark.box), size);
   }
 
   show() {
@@ -122,7 +130,7 @@ class Viewer {
     }
     this.part("name").textContent = entry.name + (frame.number === null ? "" : `: frame ${frame.number}`);
     this.part("summary").textContent = entry.summary;
-    fillStrip(this.part("strip"), entry, position, (chosen) => this.open(entry, chosen));
+    fillStrip(this.part("strip"), entry, position, (chosen) => this.open(entry, { position: chosen, reframe: false }));
 
     const model = this.control("model").value;
     const runs = model === "both" ? [0, gallery.runs.length - 1] : [Number(model)];
@@ -139,7 +147,7 @@ class Viewer {
     const boxes = [...objects, ...detections].map((mark) => {
       const otherCause = cause !== "" && String(mark.kind.cause) !== cause;
       const muted = (label !== "" && String(mark.label) !== label) || otherCause;
-      return { ...mark, muted, urgency: mark.urgency || Number(cause !== "" && !otherCause) };
+      return { ...mark, muted, urgency: mark.urgency || (cause !== "" && !otherCause ? URGENCY.miss : URGENCY.none) };
     });
     const key = `${entry.rank}/${position}`;
     const photo = frame.has_photo && ("served" in this.root.dataset ? `photo/${key}` : gallery.photos[key]);
