@@ -16,7 +16,7 @@ class Finding(NamedTuple):
 
 def findings(explanation: Explanation, *, verbose: bool) -> list[Finding]:
     shown = 25 if verbose else 4
-    found = [Finding("also fell", _falls(explanation.related, 25))]
+    found = [Finding("also worse", _falls(explanation.related, 25))]
     found += [
         Finding(heading, _falls(falls, 2 * shown if verbose else 5))
         for heading, falls in explanation.breakdowns.items()
@@ -50,9 +50,8 @@ def _object_findings(objects: ObjectChanges, shown: int) -> list[Finding]:
     focus = (
         f"only those behind {', '.join(_with_rest(objects.focus[:3], len(objects.focus)))}; " if objects.focus else ""
     )
-    tracked = objects.worse_tracks is not None
     return [
-        Finding("boxes" if tracked else "objects", totals),
+        Finding("objects", totals),
         Finding("placement", placement),
         Finding("false alarms", alarms),
         Finding("images" if objects.unit_kind == "image" else "by sequence", units),

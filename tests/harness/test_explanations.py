@@ -67,7 +67,7 @@ def test_a_trackers_losses_by_track_and_frame():
     broken = walker(1, range(1, 11)) + walker(9, range(11, 21)) + walker(2, [1, 2, 3, 8, *range(10, 21)], x=200)
     before, after = (score_mot({"yard": (20, truth, rows), "lane": (20, truth, truth)}) for rows in (truth, broken))
     text = failure_of(assert_no_regression, after, before, "HOTA")
-    assert lines_of(text)["boxes"] == "15 lost (10 identity switch, 5 not detected), 0 gained"
+    assert lines_of(text)["objects"] == "15 lost (10 identity switch, 5 not detected), 0 gained"
     assert re.fullmatch(r"yard -0\.\d+", lines_of(text)["sequences"])
     assert "yard track 1, frames 11-20 (10 lost: identity switch)" in text
     assert "yard track 42, frames 4-7, 9 (5 lost: not detected)" in text

@@ -152,7 +152,7 @@ def outcomes(evidence: Evidence, threshold: float) -> Outcomes:
     boxes, tracks, alarms = (evidence.tables[name] for name in ("boxes", "tracks", "alarms"))
     track = np.repeat(np.arange(len(tracks["id"]), dtype=np.int32), tracks["length"])
     return Outcomes(
-        basis=f"at IoU {threshold:g}",
+        basis=f"at IoU {threshold:g}; an object counts once a frame",
         unit=boxes["unit"],
         credit=2 * (boxes["cause"] == Cause.NONE).astype(np.int8) + (boxes["cause"] == Cause.IDENTITY_SWITCH),
         cause=boxes["cause"],

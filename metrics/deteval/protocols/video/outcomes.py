@@ -36,7 +36,7 @@ def outcomes(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, f
     found = detection_outcomes({**objects, **margins}, {**detections, **margin}, options.iou_threshold, 0.0, sizes)
     return replace(
         found,
-        basis=f"at IoU above {options.iou_threshold:g}; a score below {floor} is low",
+        basis=f"at IoU above {options.iou_threshold:g}; a score below {floor} is low; an object counts once a frame",
         credit=found.credit if options.min_score is None else (found.cause == Cause.NONE).astype(np.int8),
         track=KeyColumn(tracks["id"].tolist(), track),
         frame=objects["frame"],
