@@ -7,6 +7,8 @@ from deteval.errors import InputError, InputWarning
 from deteval.evaluation import evaluate
 from deteval.protocols import register_protocol
 from deteval.protocols.base import Metric, Protocol
+from deteval.protocols.custom import metric, unit_metric
+from deteval.protocols.custom.rows import Rows, box_iou
 from deteval.results.result import Result
 from deteval.results.signature import Signature
 
@@ -20,8 +22,12 @@ __all__ = [
     "Predictions",
     "Protocol",
     "Result",
+    "Rows",
     "Signature",
+    "box_iou",
     "compare",
     "evaluate",
+    "metric",
     "register_protocol",
+    "unit_metric",
 ]

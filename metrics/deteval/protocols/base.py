@@ -43,10 +43,11 @@ class Metric:
 
 
 class Protocol(ABC, Generic[Options]):
-    name: ClassVar[str]
-    revision: ClassVar[int]  # raised by any change that moves a number, or alters the evidence's layout
+    name: str
+    revision: int  # raised by any change that moves a number, or alters the evidence's layout
+    changes: Mapping[int, str] = {}  # what each revision after the first changed, for those who hold a baseline
     options_type: type[Options]  # a msgspec Struct whose fields all have defaults
-    headline: ClassVar[tuple[str, ...]]  # what is gated when no metric is named
+    headline: tuple[str, ...]  # what is gated when no metric is named
     shorthands: ClassVar[Mapping[str, str]] = {}  # the metric behind "fscore", "map", "hota", "vmap" and "lamr"
     related: ClassVar[tuple[str, ...]] = ()  # what a failure also shows, if it got worse
     parts: ClassVar[str] = "classes"  # what the parts in `NAME/part` are
