@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from deteval.protocols import find_protocol, protocol_names
+from deteval.protocols import find_protocol, has_protocol
 from deteval.protocols.base import Protocol
 
 
@@ -38,7 +38,7 @@ class Signature(msgspec.Struct, frozen=True):
 
     def is_current(self) -> bool:
         """Whether this installation has the protocol at this revision."""
-        return self.protocol in protocol_names() and find_protocol(self.protocol).revision == self.revision
+        return has_protocol(self.protocol) and find_protocol(self.protocol).revision == self.revision
 
     def completed(self) -> "Signature":
         """With the default of any option that the protocol has gained since this was stored."""
@@ -51,7 +51,7 @@ class Signature(msgspec.Struct, frozen=True):
         if self.protocol != baseline.protocol:
             return [f"the protocol was {baseline.protocol} and is {self.protocol}"]
         if self.revision != baseline.revision:
-            return [f"the revision of {self.protocol} was {baseline.revision} and is {self.revision}"]
+            return [self._revision_change(baseline.revision)]
         found = [
             f"the option {name} was {_show(baseline.options.get(name))} and is {_show(self.options.get(name))}"
             for name in self.options | baseline.options
@@ -64,6 +64,24 @@ class Signature(msgspec.Struct, frozen=True):
         elif self.subset != baseline.subset:
             found.append("the slice holds other images or sequences")
         return found
+
+    def _revision_change(self, before: int) -> str:
+        changes = find_protocol(self.protocol).changes if has_protocol(self.protocol) else {}
+        between = range(min(before, self.revision) + 1, max(before, self.revision) + 1)
+        notes = [
+            f"Revision {revision}: {change.rstrip('.')}. "
+            for revision, change in sorted(changes.items())
+            if revision in between
+        ]
+        mend = (
+            "To keep the gate's level, record the baseline again with the model that made it"
+            if before < self.revision
+            else f"The baseline is the newer one: upgrade the package that provides {self.protocol}"
+        )
+        return (
+            f"the revision of {self.protocol} was {before} and is {self.revision}. The metric itself has changed, "
+            f"which says nothing about the model. {''.join(notes)}{mend}"
+        )
 
 
 def _as_json(protocol: Protocol[Any], options: msgspec.Struct) -> dict[str, Any]:
