@@ -11,6 +11,9 @@ from setuptools import Extension, find_packages, setup
 FLAGS = ["/fp:precise"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
 CHECK_BOUNDS = os.environ.get("DETEVAL_CHECK_BOUNDS") == "1"
 
+# Installed inside the package: at the top level, `fixtures` would shadow a user's own.
+DATA = {f"pytest_deteval.{folder}": folder for folder in ("fixtures", "reference_results")}
+
 kernels = [
     Extension(f"deteval.kernels.{source.stem}", [source.as_posix()], extra_compile_args=FLAGS)
     for source in sorted(Path("metrics/deteval/kernels").glob("*.py"))
@@ -18,12 +21,13 @@ kernels = [
 ]
 
 setup(
-    package_dir={"deteval": "metrics/deteval", "pytest_deteval": "pytest_deteval"},
-    packages=find_packages("metrics") + find_packages(include=["pytest_deteval*"]),
+    package_dir={"deteval": "metrics/deteval", "pytest_deteval": "pytest_deteval", **DATA},
+    packages=find_packages("metrics") + find_packages(include=["pytest_deteval*"]) + list(DATA),
     package_data={
         "": ["py.typed"],
         "pytest_deteval.cli": ["demo_repo/*.*"],
         "pytest_deteval.report.html": ["assets/*"],
+        **{name: ["**/*.*"] for name in DATA},
     },
     include_package_data=False,
     ext_modules=cythonize(

@@ -2,12 +2,15 @@
 
 from collections.abc import Generator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from pytest_deteval import ledger
 from pytest_deteval.baselines import Baseline, baselines_folder
+
+if TYPE_CHECKING:
+    from pytest_deteval.examples import Example
 
 _UNUSED = "deteval-unused"
 _RECORD = "deteval_record"
@@ -54,6 +57,14 @@ def deteval_baseline(request: pytest.FixtureRequest) -> Baseline:
     if not request.path.is_relative_to(request.config.rootpath):
         pytest.fail(f"{request.path} lies outside the rootdir, so its baselines have no place. Set --rootdir.", False)
     return Baseline.of(request.node)
+
+
+@pytest.fixture(scope="session")
+def deteval_examples(tmp_path_factory: pytest.TempPathFactory) -> "dict[str, Example]":
+    """A small data set for every protocol, by name, each with example models and their golden results."""
+    from pytest_deteval.examples import copied_to
+
+    return copied_to(tmp_path_factory.mktemp("deteval_examples"))
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

@@ -18,6 +18,7 @@ COMMANDS = (
     "mot",
     "pedestrian",
     "robmots",
+    "verify",
     "video",
     "view",
 )
