@@ -11,13 +11,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from coco_boxes import our_evaluation, table_of, worsened
 from PIL import Image
-from timing import measure
 
 import deteval
+from coco_boxes import our_evaluation, table_of, worsened
 from pytest_deteval import checks, limits
 from pytest_deteval.verdicts import TestRecord
+from timing import measure
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.browser import NEEDS, start_browser
