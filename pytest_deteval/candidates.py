@@ -1,6 +1,7 @@
 """Baselines that a CI job leaves as an artefact, for `deteval accept` to install without running the model."""
 
 from collections.abc import Iterable
+from os.path import realpath
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING
 
@@ -40,7 +41,7 @@ def plan_installs(folder: Path, into: Path | None) -> dict[Path, Result]:
     manifest = read_json(folder / MANIFEST, Manifest, lambda _: "pytest --deteval-candidates writes this file.")
     target = into or _inside(Path(), manifest.baselines_folder, folder, "Name the baselines' folder with --into.")
     installs = {}
-    for name in manifest.candidates:
+    for name in dict.fromkeys(manifest.candidates):
         source, path = _inside(folder, name, folder), _inside(target, name, folder)
         if path.suffix != ".json":
             raise InputError(f"{folder / MANIFEST}: {name!r} is not the name of a baseline.")
@@ -59,6 +60,8 @@ def plan_installs(folder: Path, into: Path | None) -> dict[Path, Result]:
 
 def _inside(folder: Path, name: str, artefact: Path, mend: str = "") -> Path:
     parts = PurePosixPath(name.replace("\\", "/")).parts
-    if PureWindowsPath(name).anchor or "\0" in name or any(part == ".." or part.lower() == ".git" for part in parts):
+    climbs = PureWindowsPath(name).anchor or any(part == ".." or part.lower() == ".git" for part in parts)
+    # A link in a checked-out pull request can lead anywhere.
+    if climbs or "\0" in name or not Path(realpath(folder.joinpath(*parts))).is_relative_to(realpath(folder)):
         raise InputError(f"{artefact / MANIFEST}: {name!r} leads out of its folder. {mend}".strip())
     return folder.joinpath(*parts)

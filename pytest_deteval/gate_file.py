@@ -10,11 +10,15 @@ import yaml
 
 from deteval import InputError
 from deteval.errors import suggestion
-from deteval.files import read_text
+from deteval.files import name_on_disk, read_text
+from deteval.formats import yaml_text
 from deteval.protocols import find_protocol
+from deteval.protocols.base import Protocol
+from pytest_deteval.two_runs import baseline_options
 
 _CHECK_KEYS = ("floors", "ceilings", "tolerances", "noise_limit")
-_FILE_KEYS = ("protocol", "ground_truth", "predictions", "baseline_predictions", "options", "slices", *_CHECK_KEYS)
+_INPUT_KEYS = ("ground_truth", "predictions", "options", "baseline_predictions", "baseline_options")
+_FILE_KEYS = ("protocol", *_INPUT_KEYS, "slices", *_CHECK_KEYS)
 _SLICE_KEYS = ("units", "pattern", "attributes", *_CHECK_KEYS)
 
 
@@ -47,6 +51,7 @@ class GateSpec:
     predictions: Path
     baseline_predictions: Path | None
     options: dict[str, Any]
+    baseline_options: dict[str, Any]  # all of them, for `baseline_predictions`
     whole: Scope
     slices: dict[str, Scope]
 
@@ -63,8 +68,6 @@ class _Section:
         for key, value in node.value:
             name = str(key.value)
             self.lines[name] = key.start_mark.line + 1
-            if name in self.entries:
-                raise self.error(name, f"the key {name!r} stands twice.")
             if keys is not None and name not in keys:
                 raise self.error(name, f"unknown key {name!r}. {suggestion(name, keys)}")
             self.entries[name] = value
@@ -83,6 +86,9 @@ class _Section:
             raise self.error(key, f"{key} must be one piece of text.")
         return str(node.value)
 
+    def file(self, key: str) -> Path:
+        return self.path.parent / name_on_disk(self.text(key))
+
     def texts(self, key: str) -> list[str]:
         node = self.entries[key]
         if not isinstance(node, yaml.SequenceNode) or not all(
@@ -94,9 +100,9 @@ class _Section:
     def value(self, key: str, shape: Any) -> Any:
         try:
             # Not strict, since YAML reads 1e-3 as text.
-            return msgspec.convert(yaml.SafeLoader("").construct_document(self.entries[key]), shape, strict=False)
-        except (msgspec.ValidationError, yaml.YAMLError, ValueError) as error:
-            raise self.error(key, f"{key}: {getattr(error, 'problem', error)}.") from None
+            return msgspec.convert(yaml_text.construct(self.entries[key], str(self.path)), shape, strict=False)
+        except msgspec.ValidationError as error:
+            raise self.error(key, f"{key}: {error}.") from None
 
 
 _Scalar = bool | int | float | str | None
@@ -104,13 +110,7 @@ _Setting = _Scalar | list[_Scalar]
 
 
 def read_gate_file(path: Path) -> GateSpec:
-    try:
-        top = _Section(path, yaml.compose(read_text(path), yaml.SafeLoader), _FILE_KEYS)
-    except (yaml.YAMLError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        raise InputError(
-            f"{path}, line {mark.line + 1 if mark else 1}: not YAML: {getattr(error, 'problem', error)}."
-        ) from None
+    top = _Section(path, yaml_text.compose(read_text(path), str(path)), _FILE_KEYS)
     slices = {}
     if "slices" in top.entries:
         listed = top.section("slices")
@@ -118,26 +118,40 @@ def read_gate_file(path: Path) -> GateSpec:
     whole = _scope(top, {})
     if not whole.has_checks() and not slices:
         raise top.error(None, "nothing is checked. Add floors, ceilings or tolerances.")
-    other_run = path.parent / top.text("baseline_predictions") if "baseline_predictions" in top.entries else None
+    other_run = top.file("baseline_predictions") if "baseline_predictions" in top.entries else None
     if other_run and not any(scope.tolerances for scope in (whole, *slices.values())):
         raise top.error("baseline_predictions", "baseline_predictions has no effect without tolerances.")
-    inputs = path.parent / top.text("ground_truth"), path.parent / top.text("predictions")
+    inputs = top.file("ground_truth"), top.file("predictions")
     if other_run and other_run.resolve() == inputs[1].resolve():
         raise top.error("baseline_predictions", "these are the predictions themselves, so the gate could never fail.")
-    return GateSpec(top.text("protocol"), *inputs, other_run, _options(top), whole, slices)
+    protocol = _protocol(top)
+    options, of_baseline = _options(top, "options", protocol), _options(top, "baseline_options", protocol)
+    if of_baseline and not other_run:
+        raise top.error("baseline_options", "baseline_options has no effect without baseline_predictions.")
+    if other_run:
+        try:
+            of_baseline = baseline_options(protocol, options, of_baseline, "the key baseline_options")
+        except InputError as error:
+            raise top.error("baseline_predictions", str(error)) from None
+    return GateSpec(top.text("protocol"), *inputs, other_run, options, of_baseline, whole, slices)
 
 
-def _options(top: _Section) -> dict[str, Any]:
+def _protocol(top: _Section) -> Protocol[Any]:
     name = top.text("protocol")
     try:
-        protocol = find_protocol(name)
+        return find_protocol(name)
     except InputError as error:
         raise top.error("protocol", str(error)) from None
-    if "options" not in top.entries:
+
+
+def _options(top: _Section, heading: str, protocol: Protocol[Any]) -> dict[str, Any]:
+    if heading not in top.entries:
         return {}
-    section = top.section("options", protocol.options_type.__struct_fields__)
+    section = top.section(heading, protocol.options_type.__struct_fields__)
     options = {key: section.value(key, _Setting | dict[int | str, _Setting]) for key in section.entries}
-    options |= {key: top.path.parent / section.text(key) for key in protocol.path_options if key in options}
+    options |= {
+        key: section.file(key) for key in protocol.path_options if isinstance(section.entries.get(key), yaml.ScalarNode)
+    }
     try:
         protocol.parse_options(options)
     except InputError as error:

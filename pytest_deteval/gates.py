@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 
 from deteval import InputError, Result, evaluate
+from deteval.errors import printable
 from pytest_deteval import limits
 from pytest_deteval.assertions import assert_metric, assert_no_regression
 from pytest_deteval.baselines import Baseline
@@ -20,7 +21,7 @@ class GateFile(pytest.File):
         try:
             self.spec = read_gate_file(self.path)
         except InputError as error:
-            raise self.CollectError(str(error)) from None
+            raise self.CollectError(printable(str(error))) from None
         self._results: dict[tuple[Path, str | None], Result | InputError] = {}
         for name, scope in [(None, self.spec.whole), *self.spec.slices.items()]:
             for kind, rule, bounds in (("floor", "at_least", scope.floors), ("ceiling", "at_most", scope.ceilings)):
@@ -33,7 +34,7 @@ class GateFile(pytest.File):
     def _item(
         self, kind: str, details: list[str | None], line: int, check: Callable[[pytest.Item], None]
     ) -> pytest.Item:
-        detail = "-".join(filter(None, details))
+        detail = printable("-".join(filter(None, details)))
         return GateItem.from_parent(self, name=f"{kind}[{detail}]" if detail else kind, line=line, check=check)
 
     def _bound(self, scope: Scope, rule: str, bound: Bound, item: pytest.Item) -> None:
@@ -61,9 +62,9 @@ class GateFile(pytest.File):
                     with self._at(scope.line):
                         self._results[key] = whole.slice(**scope.selection)
                 else:
-                    self._results[key] = evaluate(
-                        self.spec.protocol, self.spec.ground_truth, predictions, **self.spec.options
-                    )
+                    spec = self.spec
+                    options = spec.options if predictions == spec.predictions else spec.baseline_options
+                    self._results[key] = evaluate(spec.protocol, spec.ground_truth, predictions, **options)
             except InputError as error:
                 self._results[key] = error
         if isinstance(outcome := self._results[key], InputError):
@@ -88,7 +89,7 @@ class GateItem(pytest.Item):
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if excinfo.errisinstance((AssertionError, InputError)):
-            return str(excinfo.value)
+            return "\n".join(map(printable, str(excinfo.value).split("\n")))
         return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:

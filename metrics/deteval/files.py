@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import os
 import zlib
 from collections.abc import Iterator
@@ -12,16 +13,29 @@ from deteval.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+# Real files pack to between a half and a fiftieth of their size. One made to fill the memory packs to a thousandth.
+MOST_UNPACKED_BYTES = 2**31
+GREATEST_PACKING = 200
+BYTES_AT_ANY_PACKING = 2**26
+DEEPEST_NESTING = 50
+
+_CLUTTER = (".", "__MACOSX", "Thumbs.db", "desktop.ini")
+_PATH_ON_DISK = type(Path())
+_CHUNK = 2**20
+
 
 def read_bytes(path: Path) -> bytes:
     """A file's content, unzipped if its name ends in .gz, and without a byte-order mark."""
     try:
         content = path.read_bytes()
-        if content.startswith(b"version https://git-lfs"):
-            raise InputError(f"{path}: this is a Git LFS pointer, not the file itself. Run `git lfs pull`.")
-        if path.suffix.lower() == ".gz":
-            content = gzip.decompress(content)
-    except (OSError, EOFError, zlib.error) as error:
+        refuse_lfs_pointer(content, path)
+        if path.name.lower().endswith(".gz"):
+            content = _gunzipped(content, path)
+    except EOFError:
+        raise InputError(f"{path}: the file is cut off: its packed data ends too soon. Copy it again.") from None
+    except InputError:
+        raise
+    except (OSError, ValueError, zlib.error) as error:
         raise InputError(f"{path}: cannot be read: {getattr(error, 'strerror', None) or error}.") from None
     return content.removeprefix(codecs.BOM_UTF8)
 
@@ -30,30 +44,73 @@ def read_text(path: Path) -> str:
     try:
         return read_bytes(path).decode()
     except UnicodeDecodeError as error:
-        raise InputError(f"{path}: byte {error.start} is not UTF-8. Save the file as UTF-8 text.") from None
+        mend = "The file is cut off." if "end of data" in error.reason else "Save the file as UTF-8 text."
+        raise InputError(f"{path}: byte {error.start} is not UTF-8. {mend}") from None
+
+
+def refuse_lfs_pointer(beginning: bytes, path: Path) -> None:
+    if beginning.startswith(b"version https://git-lfs"):
+        raise InputError(f"{path}: this is a Git LFS pointer, not the file itself. Run `git lfs pull`.")
+
+
+def check_unpacked_size(unpacked: int, packed: int, name: object, at_any_packing: int = BYTES_AT_ANY_PACKING) -> None:
+    if unpacked > (limit := min(max(GREATEST_PACKING * packed, at_any_packing), MOST_UNPACKED_BYTES)):
+        raise InputError(
+            f"{name}: its {packed:,} bytes unpack to more than {limit:,}, which is the limit. If you trust it, unzip "
+            "it first."
+        )
+
+
+def _gunzipped(content: bytes, path: Path) -> bytes:
+    """Piece by piece, since the size that a gzip file states may be false."""
+    unpacked = io.BytesIO()
+    with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
+        while unpacked.write(stream.read(_CHUNK)):
+            check_unpacked_size(unpacked.tell(), len(content), path)
+    return unpacked.getvalue()
+
+
+def name_as_text(name: str) -> str:
+    """A name from the file system as UTF-8 text would spell it, whatever the locale."""
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
+
+
+def name_on_disk(text: str) -> str:
+    """The reverse, for a path that a file spells out."""
+    return os.fsdecode(text.encode(errors="surrogateescape"))
 
 
 def plain_name(path: Path) -> Path:
     """The file's name as it would be without gzip."""
-    return Path(path.stem if path.suffix.lower() == ".gz" else path.name)
+    return Path(_without_gz(name_as_text(path.name)))
 
 
 def visible_entries(folder: Path) -> list[Path]:
     """A folder's entries by name, less what operating systems and archivers leave behind."""
-    try:
-        return sorted(entry for entry in folder.iterdir() if not entry.name.startswith((".", "__MACOSX")))
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be listed: {error.strerror}.") from None
+    return [folder / name for name, _ in _listing(folder)]
 
 
 def files_by_stem(folder: Path, *suffixes: str) -> dict[str, Path]:
     """The folder's files of the given types, gzipped or not, in any letter case."""
-    found: dict[str, Path] = {}
-    for path in visible_entries(folder):
-        name = plain_name(path)
-        if name.suffix.lower() in suffixes and not path.is_dir() and found.setdefault(name.stem, path) != path:
-            raise InputError(f"{folder}: both {found[name.stem].name} and {path.name} hold {name.stem!r}. Remove one.")
-    return found
+    found: dict[str, str] = {}
+    for name, is_folder in _listing(folder):
+        stem, dot, suffix = _without_gz(name).rpartition(".")
+        if (dot + suffix).lower() in suffixes and not is_folder and found.setdefault(stem, name) != name:
+            raise InputError(f"{folder}: both {found[stem]} and {name} hold {stem!r}. Remove one.")
+    return {name_as_text(stem): folder / name for stem, name in found.items()}
+
+
+def _without_gz(name: str) -> str:
+    return name[:-3] if name[-3:].lower() == ".gz" else name
+
+
+def _listing(folder: Path) -> list[tuple[str, bool]]:
+    """Each name, and whether it is a folder's. Making and sorting paths would take longer than reading small files."""
+    try:
+        entries = os.scandir(folder) if type(folder) is _PATH_ON_DISK else folder.iterdir()
+        return sorted((entry.name, entry.is_dir()) for entry in entries if not entry.name.startswith(_CLUTTER))
+    except (OSError, ValueError) as error:
+        raise InputError(f"{folder}: cannot be listed: {getattr(error, 'strerror', None) or error}.") from None
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -8,11 +8,12 @@ from deteval.files import write_atomically
 from deteval.protocols import find_protocol
 from pytest_deteval import checks, limits
 from pytest_deteval.cli.html_options import check_outputs, html_option, images_option
-from pytest_deteval.cli.settings import set_option
+from pytest_deteval.cli.settings import set_baseline_option, set_option
 from pytest_deteval.report.failure import failure_text
 from pytest_deteval.report.json_report import json_report
 from pytest_deteval.report.markdown import markdown_report
 from pytest_deteval.report.tables import checks_table
+from pytest_deteval.two_runs import baseline_options
 from pytest_deteval.verdicts import TestRecord
 
 
@@ -22,6 +23,7 @@ from pytest_deteval.verdicts import TestRecord
 @click.argument("baseline", type=Path)
 @click.argument("candidate", type=Path)
 @set_option
+@set_baseline_option
 @click.option(
     "--metric", "metrics", multiple=True, metavar="NAME", help="A name or glob. Default: the headline metrics."
 )
@@ -38,6 +40,7 @@ def command(
     baseline: Path,
     candidate: Path,
     options: dict[str, Any],
+    own_options: dict[str, Any],
     metrics: tuple[str, ...],
     tolerance: float,
     noise_limit: float | None,
@@ -50,8 +53,9 @@ def command(
     """Gate one set of predictions against another. Exits with 1 on a regression."""
     check_outputs({"--markdown": markdown, "--html": html}, [ground_truth, baseline, candidate], images)
     rules = find_protocol(protocol)
+    of_baseline = baseline_options(rules, options, own_options, "--set-baseline")
     truth = rules.read_ground_truth(ground_truth, rules.parse_options(options))
-    before, after = (evaluate(protocol, truth, predictions, **options) for predictions in (baseline, candidate))
+    before, after = evaluate(protocol, truth, baseline, **of_baseline), evaluate(protocol, truth, candidate, **options)
     gate = checks.regression_gate(
         after, before, limits.regression_limits(after, metrics or None, tolerance, noise_limit), noise_limit
     )

@@ -4,11 +4,13 @@ from typing import Any
 
 import click
 
+from deteval.errors import InputError, printable
+
 
 def _parse(context: click.Context, parameter: click.Parameter, settings: tuple[str, ...]) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for setting in settings:
-        import yaml
+        from deteval.formats import yaml_text
 
         key, equals, text = setting.partition("=")
         if not equals or not text.strip():
@@ -16,9 +18,9 @@ def _parse(context: click.Context, parameter: click.Parameter, settings: tuple[s
         if key in options:
             raise click.BadParameter(f"{key} is set twice.")
         try:
-            options[key] = yaml.safe_load(text)
-        except (yaml.YAMLError, ValueError, RecursionError):
-            raise click.BadParameter(f"the value of {key} is not YAML, such as 0.5, true or [a, b]: {text!r}") from None
+            options[key] = yaml_text.load(text, f"the value of {key}")
+        except InputError as error:
+            raise click.BadParameter(f"{printable(str(error))} A value is such as 0.5, true or [a, b].") from None
     return options
 
 
@@ -29,4 +31,12 @@ set_option = click.option(
     multiple=True,
     callback=_parse,
     help="An option of the protocol. The value is YAML: 0.5, true, [a, b].",
+)
+set_baseline_option = click.option(
+    "--set-baseline",
+    "own_options",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=_parse,
+    help="An option for reading the baseline's predictions alone, such as their own `scores` file.",
 )

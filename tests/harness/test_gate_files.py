@@ -84,7 +84,7 @@ def test_parity_of_two_runs_needs_no_baseline(repo, gate):
         ("slices:\n  night:\n    pattern: night*", "line 6: nothing is checked"),
         ("", "line 1: nothing is checked"),
         ("floors: [", "line 4: not YAML"),
-        ("floors:\n  AP: !!python/object/apply:os.getcwd []", "line 5: AP: could not determine a constructor"),
+        ("floors:\n  AP: !!python/object/apply:os.getcwd []", "line 5: not YAML: could not determine a constructor"),
     ],
 )
 def test_a_mistake_is_an_error_with_its_line(gate, text, message):

@@ -66,7 +66,7 @@ def test_forms_of_a_detection_file(files, name, rewrite):
         ("predictions/a.txt", "0 1 .9 1 1 5", "6 columns, where 7"),
         ("predictions/a.txt", "0 1 .9 1 1 5 5\n0 1 .9 1 x 5 5", "line 2, column 5"),
         ("predictions/a.txt", "0,,.9,1,1,5,5", "column 2: the cell is empty"),
-        ("predictions/a.txt", "frame class score x y w h\n0 1 .9 1 1 5 5", "header has 'w'"),
+        ("predictions/a.txt", "frame class score x y w h\n0 1 .9 1 1 5 5", "column 6 'w', in the place of xmax"),
         ("predictions/a.txt", "out of memory", "no rows"),
         ("predictions/a.txt", "0 1 .9 1 1 5 5\n1 1 .8 1 1 5 5\n" * 2, "more than once"),
         ("predictions/b.txt", "", "Left over: 'b'"),

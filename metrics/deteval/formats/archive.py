@@ -3,14 +3,17 @@
 import os
 import zipfile
 import zlib
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from deteval.errors import InputError
+from deteval.errors import InputError, shorten
+from deteval.files import DEEPEST_NESTING, check_unpacked_size, name_on_disk, refuse_lfs_pointer
 
-# Many times the largest sequence of any benchmark. A small archive can claim to hold far more.
-MEMBER_LIMIT = 2**30
+# What `zipfile` raises for a damaged archive.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
+_NAME_IS_UTF8 = 0x800
 
 if TYPE_CHECKING:
     _NativePath = Path
@@ -24,18 +27,47 @@ def opened(path: Path) -> Path:
     return _ArchivePath(path) if path.suffix.lower() == ".zip" and path.is_file() else path
 
 
+def check_members(archive: zipfile.ZipFile, packed: int, name: object) -> None:
+    """`zipfile` never gives more of a member than its stated size, so that size can be trusted."""
+    for member in archive.infolist():
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(
+                f"{name}: {shorten(member.filename)!r} is neither stored nor deflated, and other methods can fill the "
+                "memory before a size is checked. Zip it again with the default method."
+            )
+    check_unpacked_size(sum(member.file_size for member in archive.infolist()), packed, name)
+
+
+def _open(path: Path) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(path)
+    except ZIP_ERRORS as error:
+        with path.open("rb") as stream:
+            refuse_lfs_pointer(beginning := stream.read(100), path)
+        cause = " The file looks cut off." if beginning.startswith(b"PK") else ""
+        raise InputError(f"{path}: cannot be read as a zip archive: {error}.{cause}") from None
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """Some Windows archivers write backslashes, and macOS writes UTF-8 without saying so."""
+    name = member.filename
+    if not member.flag_bits & _NAME_IS_UTF8:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return name_on_disk(name.replace("\\", "/"))
+
+
 class _Archive:
     def __init__(self, path: Path) -> None:
-        try:
-            self.file = zipfile.ZipFile(path)
-        except (zipfile.BadZipFile, NotImplementedError, OSError, ValueError) as error:
-            raise InputError(f"{path}: cannot be read as a zip archive: {error}.") from None
+        self.file = _open(path)
+        check_members(self.file, path.stat().st_size, path)
         self.members: dict[tuple[str, ...], zipfile.ZipInfo] = {}
         self.folders: dict[tuple[str, ...], set[str]] = {(): set()}
         for member in self.file.infolist():
-            # Some Windows archivers write backslashes.
-            name = member.filename.replace("\\", "/")
+            name = _member_name(member)
             parts = PurePosixPath(name.lstrip("/")).parts
+            if len(parts) > DEEPEST_NESTING:
+                raise InputError(f"{path}: its folders are nested more deeply than the limit, {DEEPEST_NESTING}.")
             if name.endswith("/"):
                 continue
             if self.members.setdefault(parts, member) is not member:
@@ -68,24 +100,23 @@ class _ArchivePath(_NativePath):
         archive, parts = self._find()
         return (self / name for name in archive.folders.get(parts, ()))
 
+    def size(self) -> int:
+        archive, parts = self._find()
+        return archive.members[parts].file_size if parts in archive.members else 0
+
     def read_bytes(self) -> bytes:
         archive, parts = self._find()
         if parts not in archive.members:
             raise InputError(f"{self}: the archive holds no such file.")
-        if (size := archive.members[parts].file_size) > MEMBER_LIMIT:
-            raise InputError(
-                f"{self}: it unpacks to {size:,} bytes, and the limit is {MEMBER_LIMIT:,}. Unzip it first."
-            )
         try:
             with archive.file.open(archive.members[parts]) as member:
-                return member.read(size + 1)
-        except (zipfile.BadZipFile, zlib.error, NotImplementedError, RuntimeError) as error:
+                return member.read(archive.members[parts].file_size + 1)
+        except ZIP_ERRORS as error:
             raise InputError(f"{self}: cannot be unzipped: {error}.") from None
 
 
 def stored_size(path: Path) -> int:
     """A file's size in bytes, inside an archive too; 0 if there is no such file."""
     if isinstance(path, _ArchivePath):
-        archive, parts = path._find()
-        return archive.members[parts].file_size if parts in archive.members else 0
+        return path.size()
     return path.stat().st_size if path.is_file() else 0

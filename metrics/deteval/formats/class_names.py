@@ -62,10 +62,10 @@ def _read(path: Path, by_position: bool) -> Sequence[str] | Mapping[int, str]:
 
 
 def _read_yaml(path: Path) -> Sequence[str] | Mapping[int, str]:
-    import yaml
+    from deteval.formats import yaml_text
 
     try:
-        # This loader builds only text, lists and maps, so a class called `no` or `007` keeps its name.
-        return msgspec.convert(yaml.load(read_text(path), yaml.BaseLoader), _Dataset, strict=False).names
-    except (yaml.YAMLError, msgspec.ValidationError, RecursionError) as error:
+        # As text, so that a class called `no` or `007` keeps its name.
+        return msgspec.convert(yaml_text.load(read_text(path), str(path), as_text=True), _Dataset, strict=False).names
+    except msgspec.ValidationError as error:
         raise InputError(f"{path}: expected `names`, a list of class names or a map from numbers: {error}") from None

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from deteval.errors import InputError, shorten
 from deteval.files import read_text
+from deteval.formats.comments import without_comments
 
 
 def read_listing(path: Path) -> list[tuple[int, list[str]]]:
     """The number and the words of each line of a seqmap or clsmap that has any."""
-    lines = (re.findall(r'[^\s,;"\x1a]+', line.partition("#")[0]) for line in read_text(path).splitlines())
+    lines = (re.findall(r'[^\s,;"\x1a]+', line) for line in without_comments(read_text(path)).splitlines())
     return [(number, words) for number, words in enumerate(lines, 1) if words]
 
 

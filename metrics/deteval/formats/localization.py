@@ -119,7 +119,7 @@ def _counted_groups(lines: TextLines, at: int, size: int, layout: str) -> tuple[
         needed = f"the count {stated[line]:g} needs {size * stated[line]:g} numbers after it"
         return f"{needed}, and {lines.quote(line)} has {following[line]}"
 
-    lines.source.refuse((stated != following // size) | (following % size != 0), fault, layout)
+    lines.refuse_widths((stated != following // size) | (following % size != 0), layout, fault)
     in_group = np.ones(len(lines.values), bool)
     in_group[firsts] = in_group[firsts + at] = False
     numbers = lines.values[in_group]

@@ -2,10 +2,8 @@
 
 import math
 import re
-from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from itertools import accumulate
 from pathlib import Path
 from typing import NoReturn
@@ -19,6 +17,9 @@ from deteval.data.masks import Masks
 from deteval.data.source import Source
 from deteval.errors import InputError, shorten
 from deteval.files import read_bytes
+from deteval.formats.comments import without_comments
+from deteval.formats.number_table import TableFiles
+from deteval.formats.track_rows import TrackRows, track_column
 from deteval.kernels.fields import split_fields
 from deteval.kernels.last_fields import split_off_last_fields
 
@@ -38,38 +39,36 @@ class SequenceFile:
 
 
 @dataclass(frozen=True)
-class _Lines(Source):
+class _Lines(TableFiles):
     files: Sequence[SequenceFile] = ()
-    first_rows: Sequence[int] = ()
 
-    def locate(self, row: int) -> str:
-        index = bisect_right(self.first_rows, row) - 1
-        file = self.files[index]
-        return f"{file.path}, line {_numbered_rows(file)[row - self.first_rows[index]][0]}"
+    def locate_in(self, path: Path, row: int) -> str:
+        return f"{path}, line {_numbered_rows(self.files[self.paths.index(path)])[row][0]}"
 
 
-class Rows:
-    """The checked columns of several files, one after the other."""
+def read_rows(name: str, files: Mapping[str, SequenceFile]) -> TrackRows:
+    tables = [_Table.read(file) for file in files.values()]
+    first_rows = list(accumulate((len(table.values) for table in tables), initial=0))
+    source = _Lines(name, paths=[file.path for file in files.values()], first_rows=first_rows, files=[*files.values()])
+    values = np.concatenate([np.empty((0, len(_NUMBERS))), *(table.values for table in tables)])
+    frame, ids, label, confidence = np.ascontiguousarray(values[:, :4].T)
 
-    def __init__(self, name: str, files: Mapping[str, SequenceFile]) -> None:
-        tables = [_Table.read(file) for file in files.values()]
-        counts = [len(table.values) for table in tables]
-        self.source = source = _Lines(name, files=list(files.values()), first_rows=np.cumsum([0, *counts]).tolist())
-        self.unit = KeyColumn(list(files), np.repeat(np.arange(len(files), dtype=np.int32), counts))
-        values = np.concatenate([np.empty((0, len(_NUMBERS))), *(table.values for table in tables)])
-        frame, ids, label, confidence = np.ascontiguousarray(values[:, :4].T)
+    def ids_as_written() -> list[str]:
+        return [line.split()[1] for file in files.values() for _, line in _numbered_rows(file)]
 
-        self.frame = columns.frame_column(frame, source)
-        self.track = KeyColumn.of(ids, "track id", source)
-        if np.abs(ids).max(initial=0) >= 2**53:
-            cells = [line.split()[1] for file in files.values() for _, line in _numbered_rows(file)]
-            self.track = KeyColumn.of([int(Decimal(cell)) for cell in cells], "track id", source)
-        self.label = KeyColumn.of(label, "class", source)
-        self.confidence = columns.finite_column(confidence, "confidence", "confidence", source)
-        self.masks = _masks(tables, values[:, 4:6], source)
+    rows = TrackRows(
+        source=source,
+        unit=source.unit_column(files),
+        frame=columns.frame_column(frame, source),
+        track=track_column(ids, source, ids_as_written),
+        label=KeyColumn.of(label, "class", source),
+        confidence=columns.finite_column(confidence, "confidence", "confidence", source),
+        masks=(masks := _masks(tables, values[:, 4:6], source)),
         # A row has a mask or a box, and the other is all 0.
-        self.boxes = self.masks.boxes + columns.box_column(values[:, 6:], "xyxy", source)
-        columns.inverted_boxes(self.boxes, "xyxy", source)
+        boxes=masks.boxes + columns.box_column(values[:, 6:], "xyxy", source),
+    )
+    columns.inverted_boxes(rows.boxes, "xyxy", source)
+    return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +107,7 @@ def _rows_text(file: SequenceFile) -> bytes:
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"#" in text:
-        text = re.sub(rb"#.*", b"", text)
+        text = without_comments(text.decode(errors="replace")).encode()
     for separator in (b"\t", b",", b'"', b"\x1a"):
         if separator in text:
             text = text.replace(separator, b" ")

@@ -8,9 +8,13 @@ import numpy as np
 
 from deteval.data.arrays import Bytes, Floats
 from deteval.errors import InputError, shorten
-from deteval.files import read_bytes, read_text
+from deteval.files import name_on_disk, read_text
+from deteval.formats.pictures import decode_picture
 
 LARGEST_SIDE = 16_384
+# Each of these can open a level, and OpenCV's parser overflows the stack on deep ones. A real file has a few hundred.
+MOST_OPENING_MARKS = 2_000
+_OPENING_MARKS = "[{<:-"
 _COEFFICIENTS = 12
 
 
@@ -46,6 +50,7 @@ class DatasetFolder:
         return self._masks[sequence]
 
     def _find(self, name: str, role: str) -> Path:
+        name = name_on_disk(name)
         for path in (self._root / name, self._root / f"{name}.gz"):
             if path.exists():
                 return path
@@ -59,6 +64,11 @@ def _read_camera(path: Path) -> Camera:
     import cv2
 
     storage, text = cv2.FileStorage(), read_text(path)
+    if sum(map(text.count, _OPENING_MARKS)) > MOST_OPENING_MARKS:
+        raise InputError(
+            f"{path}: too long or too deeply nested for a calibration. The limit is {MOST_OPENING_MARKS:,} of the "
+            f"characters {_OPENING_MARKS} in all."
+        )
     try:
         storage.open(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
         matrix, distortion, size = (_numbers(storage.getNode(name)) for name in ("M1", "D1", "imageSize"))
@@ -89,10 +99,7 @@ def _numbers(node: Any) -> Floats:
 def _read_mask(path: Path, camera: Camera) -> Bytes:
     import cv2
 
-    try:
-        image = cv2.imdecode(np.frombuffer(read_bytes(path), np.uint8), cv2.IMREAD_GRAYSCALE)
-    except cv2.error:
-        image = None
+    image = decode_picture(path, cv2.IMREAD_GRAYSCALE)
     if image is None:
         raise InputError(f"{path}: the static mask is not a readable image. Restore it from the data set.")
     if image.shape != (camera.height, camera.width):

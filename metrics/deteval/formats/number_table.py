@@ -3,21 +3,23 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import accumulate, count
 from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
 
 from deteval.data.arrays import Array, Floats
+from deteval.data.keys import KeyColumn
 from deteval.data.source import Source
 from deteval.errors import InputError, shorten
 from deteval.files import read_text
+from deteval.formats.comments import without_comments
 
 _PADDING = ' \t,;"\x1a'
-_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
+_NUMBER = re.compile(r"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,11 @@ class NumberTable:
     @classmethod
     def read(cls, path: Path, *, text_columns: Collection[int] = (), widest: int | None = None) -> "NumberTable":
         """Where the first row has more columns than `widest`, the further ones are not read."""
-        lines = read_text(path).splitlines()
+        text = read_text(path)
+        lines = without_comments(text).splitlines()
         start = _first_row(lines)
-        preamble = [text for line in lines[:start] if (text := line.strip()).strip(_PADDING)]
+        above = (text.splitlines() if "#" in text else lines)[: start + (start == len(lines))]
+        preamble = [line.strip() for line in above if line.strip().strip(_PADDING)]
         if start == len(lines):
             return cls(path, np.empty((0, 0)), preamble)
         width = len(_cells(lines[start].rstrip(" \t,;"), _delimiter(lines[start])))
@@ -59,7 +63,7 @@ class NumberTable:
 
     def column_as_text(self, column: int) -> list[str]:
         """For the rare number that a float cannot hold."""
-        cells = _load([line for _, line in _rows(read_text(self.path).splitlines())], str)[:, column]
+        cells = _load([line for _, line in _rows(_lines(self.path))], str)[:, column]
         return [cell.strip() for cell in cells.tolist()]
 
 
@@ -69,6 +73,14 @@ class TableFiles(Source):
 
     paths: Sequence[Path] = ()
     first_rows: Sequence[int] = ()
+
+    @classmethod
+    def of(cls, name: object, paths: Iterable[Path], counts: Sequence[int]) -> "TableFiles":
+        return cls(str(name), paths=list(paths), first_rows=list(accumulate(counts, initial=0)))
+
+    def unit_column(self, names: Iterable[str]) -> KeyColumn:
+        """For each row, the one of `names` that stands for its file."""
+        return KeyColumn(list(names), np.repeat(np.arange(len(self.paths), dtype=np.int32), np.diff(self.first_rows)))
 
     def locate(self, row: int) -> str:
         file = bisect_right(self.first_rows, row) - 1
@@ -80,22 +92,26 @@ class TableFiles(Source):
 
 def line_of_row(path: Path, row: int) -> int:
     """Reads the file again: only a message needs this."""
-    return _rows(read_text(path).splitlines())[row][0]
+    return _rows(_lines(path))[row][0]
 
 
 def split_line(line: str) -> list[str]:
     """The cells of a header, which NumPy writes as a comment."""
-    text = line.removeprefix("#")
+    text = without_comments(line.removeprefix("#"))
     return _cells(text, _delimiter(text))
 
 
+def _lines(path: Path) -> list[str]:
+    return without_comments(read_text(path)).splitlines()
+
+
 def _load(lines: list[str], dtype: type, **settings: Any) -> Array:
-    return np.loadtxt(lines, dtype, delimiter=_delimiter(lines[0]), quotechar='"', ndmin=2, **settings)
+    return np.loadtxt(lines, dtype, delimiter=_delimiter(lines[0]), comments=None, quotechar='"', ndmin=2, **settings)
 
 
 def _delimiter(line: str) -> str | None:
     """Semicolons go first, so that a decimal comma is refused and not taken for a new column."""
-    cells = line.partition("#")[0].strip()
+    cells = line.strip()
     for delimiter in ";,":
         if delimiter in cells:
             return delimiter
@@ -103,19 +119,15 @@ def _delimiter(line: str) -> str | None:
 
 
 def _cells(line: str, delimiter: str | None) -> list[str]:
-    return [cell.strip().strip('"') for cell in line.partition("#")[0].split(delimiter)]
+    return [cell.strip().strip('"') for cell in line.split(delimiter)]
 
 
 def _holds_cells(line: str) -> bool:
-    return bool(line.partition("#")[0].strip(_PADDING))
+    return bool(line.strip(_PADDING))
 
 
 def _first_row(lines: list[str]) -> int:
-    for index, line in enumerate(lines):
-        # What looks like a comment may be a spreadsheet's #DIV/0! in the middle of a row.
-        if _holds_cells(line) and (_is_row(line.partition("#")[0]) or _is_row(line)):
-            return index
-    return len(lines)
+    return next((index for index, line in enumerate(lines) if _holds_cells(line) and _is_row(line)), len(lines))
 
 
 def _is_row(text: str) -> bool:
@@ -129,7 +141,7 @@ def _rows(lines: list[str]) -> list[tuple[int, str]]:
     """The number and the text of each line that is a row."""
     start = _first_row(lines)
     numbered = enumerate(lines[start:], start + 1)
-    return [(number, line.partition("#")[0].rstrip(" \t,;")) for number, line in numbered if _holds_cells(line)]
+    return [(number, line.rstrip(" \t,;")) for number, line in numbered if _holds_cells(line)]
 
 
 def _blame(

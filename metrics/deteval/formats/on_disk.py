@@ -1,7 +1,7 @@
 """Mask tracks whose rows are still in their files, so that a few sequences at a time can be read and scored."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from deteval.data.keys import Key, KeyColumn
 from deteval.data.predictions import Predictions
 from deteval.data.source import Source
 from deteval.errors import InputError
-from deteval.formats.mask_rows import Rows, SequenceFile
+from deteval.formats.mask_rows import SequenceFile, read_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -50,20 +50,8 @@ class TruthOnDisk(GroundTruth):
         )
 
     def load(self, units: Units) -> GroundTruth:
-        rows = Rows(self.source.name, {name: self.files[name] for name in map(str, units.ids)})
-        classes = Classes.of(((key, self.class_names.get(key, str(key))) for key in rows.label.keys), rows.source)
-        return GroundTruth(
-            source=rows.source,
-            units=units,
-            classes=classes,
-            unit=rows.unit.codes,
-            label=classes.index(rows.label, rows.source, ""),
-            boxes=rows.boxes,
-            frame=rows.frame,
-            track=rows.track,
-            masks=rows.masks,
-            warnings=self.warnings,
-        )
+        rows = read_rows(self.source.name, {name: self.files[name] for name in map(str, units.ids)})
+        return replace(rows, warnings=self.warnings).as_truth(units, self.class_names)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -91,18 +79,7 @@ class PredictionsOnDisk(Predictions):
         )
 
     def load(self, names: Iterable[str]) -> Predictions:
-        rows = Rows(self.source.name, {name: self.files[name] for name in names})
-        return Predictions(
-            source=rows.source,
-            unit=rows.unit,
-            label=rows.label,
-            boxes=rows.boxes,
-            scores=rows.confidence,
-            frame=rows.frame,
-            track=rows.track,
-            masks=rows.masks,
-            file_per_unit=True,
-        )
+        return read_rows(self.source.name, {name: self.files[name] for name in names}).as_predictions()
 
 
 def _source(path: Path) -> Source:

@@ -9,8 +9,8 @@ import numpy as np
 from deteval.data.arrays import Array
 from deteval.data.catalog import Units
 from deteval.errors import InputError, some
-from deteval.files import PathLike, read_bytes
-from deteval.formats.pictures import SUFFIXES
+from deteval.files import PathLike, name_as_text
+from deteval.formats.pictures import SUFFIXES, decode_picture
 
 Kind = Literal["instanceIds", "labelIds"]
 
@@ -37,7 +37,7 @@ class LabelImages:
             raise InputError(f"{folder}: not a folder. Give the one that holds the label images, such as gtFine.")
         self._files: dict[tuple[str, str], list[Path]] = {}
         for path in sorted(self._folder.rglob("*")):
-            if named := _LABEL_FILE.fullmatch(path.name):
+            if named := _LABEL_FILE.fullmatch(name_as_text(path.name)):
                 self._files.setdefault((named[1], named[2].lower()), []).append(path)
         self._picture_of: dict[str, int] = {}
 
@@ -45,11 +45,7 @@ class LabelImages:
         import cv2
 
         path = self._find(unit, kind)
-        content = np.frombuffer(read_bytes(path), np.uint8)
-        try:
-            pixels = cv2.imdecode(content, cv2.IMREAD_UNCHANGED)
-        except cv2.error:
-            pixels = None
+        pixels = decode_picture(path, cv2.IMREAD_UNCHANGED)
         if pixels is None:
             raise InputError(f"{path}: cannot be decoded as an image.")
         if pixels.ndim != 2:

@@ -1,10 +1,15 @@
-"""Finds pictures, and reads their sizes without decoding them."""
+"""Finds pictures, reads their sizes, and decodes them."""
 
+import io
 import os
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
+from deteval.data.arrays import Array
 from deteval.errors import InputError
-from deteval.files import files_by_stem
+from deteval.files import files_by_stem, read_bytes
 
 SUFFIXES = (".avif", ".bmp", ".dng", ".gif", ".heic", ".jpeg", ".jpg", ".mpo", ".png", ".tif", ".tiff", ".webp")
 
@@ -28,6 +33,22 @@ def pictures_beside(labels: Path) -> dict[str, Path]:
     else:
         return {}
     return pictures_in(twin) if twin.is_dir() else {}
+
+
+def decode_picture(path: Path, flags: int) -> Array | None:
+    """None if OpenCV cannot. Pillow reads the size first, since a small file can hold a billion pixels."""
+    import cv2
+    from PIL import Image
+
+    content = read_bytes(path)
+    try:
+        with suppress(OSError, SyntaxError, ValueError):
+            Image.open(io.BytesIO(content))
+        return cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{path}: {error}") from None
+    except cv2.error:
+        return None
 
 
 def picture_size(path: Path) -> tuple[int, int]:

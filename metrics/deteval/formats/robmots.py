@@ -8,7 +8,7 @@ from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import Key
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
-from deteval.files import PathLike, files_by_stem, visible_entries
+from deteval.files import PathLike, files_by_stem, name_as_text, visible_entries
 from deteval.formats.archive import opened
 from deteval.formats.listings import read_listing, whole_numbers
 from deteval.formats.mask_rows import CORNERS, SequenceFile
@@ -76,7 +76,7 @@ def open_ground_truth(
 def benchmark_folders(path: Path, wanted: Collection[str] | None = None) -> dict[str, Path]:
     """Those of a split, or the one that `path` is."""
     entries = [path.resolve()] if _is_benchmark(path) else visible_entries(path)
-    found = {entry.name: entry for entry in entries if _is_benchmark(entry)}
+    found = {name_as_text(entry.name): entry for entry in entries if _is_benchmark(entry)}
     if not found:
         raise InputError(
             f"{path}: no ground truth here. Expected one split, with <benchmark>/seqmap.txt, clsmap.txt and data/, and "
@@ -110,7 +110,11 @@ def prediction_files(path: Path) -> dict[str, Path]:
         if data := [entry for entry in inner if entry.name == "data"]:
             folder = data[0]
             continue
-        files = {f"{entry.name}/{name}": file for entry in inner for name, file in files_by_stem(entry, *TEXT).items()}
+        files = {
+            f"{name_as_text(entry.name)}/{name}": file
+            for entry in inner
+            for name, file in files_by_stem(entry, *TEXT).items()
+        }
         if found := files or files_by_stem(folder, *TEXT):
             return found
         if len(inner) != 1:

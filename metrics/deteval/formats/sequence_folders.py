@@ -5,7 +5,7 @@ from pathlib import Path
 
 from deteval.data.catalog import Attribute
 from deteval.errors import InputError, some
-from deteval.files import files_by_stem, read_text, visible_entries
+from deteval.files import files_by_stem, name_as_text, read_text, visible_entries
 from deteval.formats.archive import opened
 
 # A lone file's name says nothing about its content, and must not make two results incomparable.
@@ -26,7 +26,7 @@ def ground_truth_files(path: Path) -> SequenceFiles:
     for folder in folders:
         if file := _annotation_file(folder):
             name = folder.absolute().name if folder.name != ".." else folder.resolve().name
-            found[name] = (file, sequence_attributes(folder))
+            found[name_as_text(name)] = (file, sequence_attributes(folder))
         elif _info_file(folder) or (folder / "img1").is_dir():
             raise InputError(f"{folder}: this sequence has no gt/gt.txt. Test splits are published without one.")
     if not found:

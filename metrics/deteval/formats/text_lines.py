@@ -2,20 +2,24 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
-from deteval.data.arrays import Array, Floats, Indices
+from deteval.data.arrays import Array, Flags, Floats, Indices
 from deteval.data.source import Source
-from deteval.errors import InputError, shorten
+from deteval.errors import InputError, counted, shorten
 from deteval.files import read_text
+from deteval.formats.comments import ERROR_VALUE
 from deteval.kernels.fields import split_fields
 
 _REST_OF_LINE = re.compile(rb"[^\r\n]*")
+# The first line of five or more cells, as a spreadsheet saves them.
+_CELLS = re.compile(r"[^\s,;]+ ?([,;])(?: ?[^\s,;]+ ?\1){3,} ?[^\s,;]+[,; ]*(?:[\r\n]|$)")
+_LEADING_ERROR_VALUE = re.compile(rf"^[ \t]*({ERROR_VALUE}\S*)", re.MULTILINE)
 
 
 class TextLines:
@@ -25,7 +29,7 @@ class TextLines:
     """
 
     def __init__(self, name: Path, paths: Sequence[Path]) -> None:
-        contents = [read_text(path).encode() for path in paths]
+        contents = [_parted_by_spaces(path) for path in paths]
         self._name, self._paths, self._content = str(name), paths, b"\n".join(contents)
         self._offsets = list(accumulate((len(content) + 1 for content in contents), initial=0))
         self.values, self.starts, self._begins, self._first_ends = split_fields(self._content)
@@ -63,6 +67,18 @@ class TextLines:
             self.refuse_field(int(places[~np.isfinite(table)][0]))
         return table
 
+    def refuse_widths(self, wrong: Flags, layout: str, fault: Callable[[int], str] | None = None) -> None:
+        """`wrong` marks the lines with too few fields or too many, and `layout` says what is due."""
+        if not wrong.any():
+            return
+        rest = _REST_OF_LINE.match(self._content, int(self._begins[wrong.argmax()]))
+        ends_file = rest is not None and rest.end() + 1 in self._offsets
+        self.source.refuse(
+            wrong,
+            fault or (lambda line: f"{counted(int(self.widths[line]), 'field')} in {self.quote(line)}"),
+            layout + " The file may be cut off." * ends_file,
+        )
+
     def refuse_field(self, place: int) -> None:
         """`place` is the position in `values` of what should have been a number."""
         line = int(np.searchsorted(self.starts, place, "right")) - 1
@@ -76,6 +92,16 @@ class TextLines:
         begin = int(self._begins[line])
         file = bisect_right(self._offsets, begin) - 1
         return f"{self._paths[file]}, line {len(self._content[self._offsets[file] : begin + 1].splitlines())}"
+
+
+def _parted_by_spaces(path: Path) -> bytes:
+    text = read_text(path)
+    if "#" in text and (found := _LEADING_ERROR_VALUE.search(text)):
+        line = text.count("\n", 0, found.end()) + 1
+        raise InputError(f"{path}, line {line}: {shorten(found[1])!r} is a spreadsheet's error. Correct the cell.")
+    if ("," in text or ";" in text) and (cells := _CELLS.match(text.lstrip())):
+        text = text.replace(cells[1], " ")
+    return text.encode()
 
 
 @dataclass(frozen=True, kw_only=True)

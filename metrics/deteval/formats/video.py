@@ -14,7 +14,7 @@ from deteval.data.keys import Key, KeyColumn
 from deteval.data.predictions import Predictions
 from deteval.data.source import Source
 from deteval.errors import InputError, some
-from deteval.files import files_by_stem, visible_entries
+from deteval.files import files_by_stem, name_as_text, visible_entries
 from deteval.formats import video_xml
 from deteval.formats.json_file import read_json
 from deteval.formats.number_table import NumberTable, TableFiles
@@ -42,8 +42,8 @@ class VideoFolder:
                 attributes.setdefault(video, {}).update(values)
         only_xml = not videos
         for folder in filter(video_xml.holds_frames, visible_entries(path)):
-            if videos.setdefault(folder.name, folder) != folder:
-                raise InputError(f"{path}: both {videos[folder.name].name} and a folder hold one video. Remove one.")
+            if videos.setdefault(name := name_as_text(folder.name), folder) != folder:
+                raise InputError(f"{path}: both {videos[name].name} and a folder hold one video. Remove one.")
         if not videos:
             raise InputError(
                 f"{path}: no ground truth here. Expected <video>.csv, <video>/000000.xml or <video>/gt/gt.txt, and "
@@ -131,10 +131,9 @@ class _Rows:
 
     def __init__(self, folder: Path, tables: Mapping[str, NumberTable]) -> None:
         self._tables: Sequence[NumberTable] = list(tables.values())
-        counts = [len(table.values) for table in self._tables]
-        paths = [table.path for table in self._tables]
-        self.source = _VideoFiles(str(folder), paths=paths, first_rows=np.cumsum([0, *counts[:-1]]).tolist())
-        self.unit = KeyColumn(list(tables), np.repeat(np.arange(len(tables), dtype=np.int32), counts))
+        paths, counts = [table.path for table in self._tables], [len(table.values) for table in self._tables]
+        self.source = _VideoFiles.of(folder, paths, counts)
+        self.unit = self.source.unit_column(tables)
         self.frame = columns.frame_column(self.numbers(0), self.source)
         self.boxes = columns.box_column(self.numbers(CORNERS), "xyxy", self.source)
         columns.inverted_boxes(self.boxes, "xmin ymin xmax ymax", self.source)

@@ -9,7 +9,7 @@ import numpy as np
 from deteval.data.catalog import Attribute
 from deteval.data.keys import Key
 from deteval.errors import InputError, counted
-from deteval.files import files_by_stem, plain_name
+from deteval.files import files_by_stem
 from deteval.formats import voc_xml
 from deteval.formats.number_table import NumberTable
 
@@ -26,7 +26,7 @@ NAMES: dict[Key, str] = {
 
 
 def holds_frames(path: Path) -> bool:
-    return path.is_dir() and any(plain_name(file).suffix.lower() == ".xml" for file in path.iterdir())
+    return path.is_dir() and bool(files_by_stem(path, ".xml"))
 
 
 def read_video(folder: Path) -> tuple[NumberTable, dict[str, Attribute]]:
@@ -61,12 +61,8 @@ def _frame_files(folder: Path) -> list[Path]:
 
 def _objects(file: Path) -> Iterator[tuple[str, str, voc_xml.Annotated]]:
     """Each object's place in words, its track id, and its class and box."""
-    for number, element in enumerate(voc_xml._parse(file).findall("object"), 1):
+    for number, (element, found) in enumerate(voc_xml.objects_in(voc_xml.parse(file), file), 1):
         place = f"{file}, object {number}"
-        if not (track := voc_xml._texts(element).get("trackid")):
+        if not (track := voc_xml.child_texts(element).get("trackid")):
             raise InputError(f"{place}: it has no <trackid>. Give it the id that it has in every frame.")
-        try:
-            found = voc_xml._object(element)
-        except ValueError as error:
-            raise InputError(f"{place}: {error}.") from None
         yield place, track, found

@@ -11,7 +11,7 @@ from deteval.data.arrays import Flags, Floats, Indices, Integers
 from deteval.data.catalog import Classes, Units
 from deteval.data.keys import KeyColumn, factorize
 from deteval.data.source import Source
-from deteval.errors import InputError, counted, some
+from deteval.errors import InputError, some
 from deteval.files import PathLike, plain_name, visible_entries
 from deteval.formats.class_names import ClassNames, classes_named, read_class_names
 from deteval.formats.image_files import (
@@ -154,10 +154,8 @@ def _names_and_numbers(
         # A number where a name would go on is more likely a column too many.
         further = lines.values[lines.starts[line] + 1 : lines.starts[line] + words[line]]
         wrong[line] = not numbers_in_names and not np.isnan(further).all()
-    lines.source.refuse(
-        wrong,
-        lambda line: f"{counted(int(lines.widths[line]), 'field')} in {lines.quote(line)}",
-        f"Expected `{layout}`, parted by spaces or tabs. Ground truth comes first, predictions second.",
+    lines.refuse_widths(
+        wrong, f"Expected `{layout}`, parted by spaces or tabs. Ground truth comes first, predictions second."
     )
     return names, lines.numbers(words, count)
 

@@ -10,7 +10,7 @@ from deteval.data.arrays import Floats
 from deteval.data.catalog import Attribute, Units
 from deteval.data.keys import KeyColumn
 from deteval.errors import InputError, counted, some
-from deteval.files import PathLike, visible_entries
+from deteval.files import PathLike, name_as_text, visible_entries
 from deteval.formats.class_names import ClassNames, classes_named, find_class_names, read_class_names
 from deteval.formats.image_files import (
     FileNamedPredictions,
@@ -39,11 +39,10 @@ def read_ground_truth(
     if not files:
         raise InputError(f"{path}: no .txt label files here, only {some(e.name for e in visible_entries(path))}.")
     lines = TextLines(path, list(files.values()))
-    _require_fields(
-        lines,
-        (5,),
-        "A label is `class cx cy w h`. Six fields are a prediction (ground truth comes first); more are a polygon or "
-        "a pose, which are not read.",
+    lines.refuse_widths(
+        lines.widths != 5,
+        "A label is `class cx cy w h`. Six fields are a prediction (are the two arguments swapped?); more are a "
+        "polygon or a pose, which are not read.",
     )
     label, boxes = _labels(lines), _boxes(lines, 1)
     folder = path if path.is_dir() else path.parent
@@ -79,9 +78,8 @@ def read_predictions(
         raise InputError(f"`score_column` is {score_column!r}; give 'last' or 'second'.")
     files, warnings = prediction_files(path)
     lines = TextLines(path, list(files.values()))
-    _require_fields(
-        lines,
-        (6, 7),
+    lines.refuse_widths(
+        ~np.isin(lines.widths, (6, 7)),
         "A prediction is `class cx cy w h score`, perhaps with a track id. Ultralytics writes the score only with "
         "save_conf=True. Polygons and poses are not read.",
     )
@@ -109,14 +107,6 @@ def read_predictions(
 
 def in_pixels(boxes: Floats, image_sizes: Floats) -> Floats:
     return boxes * np.tile(image_sizes, 2)
-
-
-def _require_fields(lines: TextLines, widths: tuple[int, ...], layout: str) -> None:
-    lines.source.refuse(
-        ~np.isin(lines.widths, widths),
-        lambda line: f"{counted(int(lines.widths[line]), 'field')} in {lines.quote(line)}",
-        layout,
-    )
 
 
 def _labels(lines: TextLines) -> KeyColumn:
@@ -158,7 +148,7 @@ def _find_names(labels: Path) -> dict[int, str] | None:
 
 
 def _attributes(picture: Path | None, size: tuple[int, int] | None) -> dict[str, Attribute]:
-    attributes: dict[str, Attribute] = {"file_name": picture.name} if picture else {}
+    attributes: dict[str, Attribute] = {"file_name": name_as_text(picture.name)} if picture else {}
     if known := size or (picture and picture_size(picture)):
         attributes["width"], attributes["height"] = known
     return attributes

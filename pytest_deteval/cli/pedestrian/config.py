@@ -26,13 +26,9 @@ _OPTION_OF_KEY = {"setting_id": "setting", "ambFactor": "ambiguity_factor", **_T
 
 def read_config(path: Path) -> dict[str, Any]:
     """The protocol's options for the keys that the file has."""
-    import yaml
+    from deteval.formats import yaml_text
 
-    text = read_text(path)
-    try:
-        document = yaml.safe_load(text)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not YAML: {error}") from None
+    document = yaml_text.load(read_text(path), str(path))
     given = _mapping(document, ("setting_id", "ambFactor", "thresholds"), str(path))
     given |= _mapping(given.pop("thresholds", None), _THRESHOLDS, f"{path}, thresholds")
     if "setting_id" in given:

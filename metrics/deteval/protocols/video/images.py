@@ -7,8 +7,7 @@ import numpy as np
 
 from deteval.data.arrays import Bytes, Floats
 from deteval.errors import InputError
-from deteval.files import read_bytes
-from deteval.formats.pictures import pictures_in
+from deteval.formats.pictures import decode_picture, pictures_in
 
 
 class VideoImages:
@@ -35,8 +34,7 @@ class VideoImages:
 
         if frame not in self._files:
             raise InputError(f"{self._folder}: the image {frame + self._first_frame:06}.png, or .JPEG, is missing.")
-        content = np.frombuffer(read_bytes(self._files[frame]), np.uint8)
-        image = cv2.imdecode(content, cv2.IMREAD_COLOR) if len(content) else None
+        image = decode_picture(self._files[frame], cv2.IMREAD_COLOR)
         if image is None:
             raise InputError(f"{self._files[frame]}: not an image, or a damaged one.")
         return np.asarray(image, np.uint8)
