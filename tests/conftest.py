@@ -6,6 +6,7 @@ import scipy.sparse.csgraph
 import scipy.special  # noqa: F401
 from click.testing import CliRunner
 
+import pytest_deteval.gates  # noqa: F401
 from pytest_deteval.cli import main
 
 

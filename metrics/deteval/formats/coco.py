@@ -25,7 +25,7 @@ from deteval.formats.json_file import read_json
 Id = int | float | str
 
 
-class _Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+class Box(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
     x: float
     y: float
     width: float
@@ -36,7 +36,7 @@ class _Detection(msgspec.Struct, gc=False):
     image_id: Id
     category_id: Id
     score: float
-    bbox: _Box | None = None
+    bbox: Box | None = None
     segmentation: msgspec.Raw = ABSENT
     keypoints: msgspec.Raw = ABSENT
 
@@ -44,7 +44,7 @@ class _Detection(msgspec.Struct, gc=False):
 class _Annotation(msgspec.Struct, gc=False):
     image_id: Id
     category_id: Id
-    bbox: _Box
+    bbox: Box
     id: Id | None = None
     area: float | None = None
     iscrowd: bool | int | float | None = 0
@@ -54,7 +54,7 @@ class _Annotation(msgspec.Struct, gc=False):
     keypoints: msgspec.Raw = ABSENT
 
 
-class _Category(msgspec.Struct, gc=False):
+class Category(msgspec.Struct, gc=False):
     id: Id
     name: Id | None = None
 
@@ -62,27 +62,27 @@ class _Category(msgspec.Struct, gc=False):
 class _Dataset(msgspec.Struct):
     images: list[dict[str, Any]]
     annotations: list[_Annotation]
-    categories: list[_Category]
+    categories: list[Category]
 
 
 @dataclass(frozen=True)
-class _JsonList(Source):
+class JsonList(Source):
     def locate(self, row: int) -> str:
         return f"{self.name}, {self.record}[{row}]"
 
 
 def read_ground_truth(path: Path) -> GroundTruth:
     dataset = read_json(path, _Dataset, _ground_truth_advice)
-    source, annotations = _JsonList(str(path), "annotations"), dataset.annotations
-    units = Units.of("image", _image_entries(dataset.images, _JsonList(str(path), "images")), source)
-    category_ids = _ids(dataset.categories, "id", _JsonList(str(path), "categories"))
+    source, annotations = JsonList(str(path), "annotations"), dataset.annotations
+    units = Units.of("image", image_entries(dataset.images, JsonList(str(path), "images")), source)
+    category_ids = ids_of(dataset.categories, "id", JsonList(str(path), "categories"))
     names = [category.name for category in dataset.categories]
     classes = Classes.of(
         ((category_ids[row], str(category_ids[row] if name is None else name)) for row, name in enumerate(names)),
         source,
     )
-    unit = units.index(_ids(annotations, "image_id", source), source, "Add it to `images`.")
-    boxes = _boxes([annotation.bbox for annotation in annotations], source)
+    unit = units.index(ids_of(annotations, "image_id", source), source, "Add it to `images`.")
+    boxes = boxes_of([annotation.bbox for annotation in annotations], source)
 
     area = np.array([annotation.area for annotation in annotations], float)
     shapes = CocoShapes(source, annotations, is_truth=True)
@@ -96,7 +96,7 @@ def read_ground_truth(path: Path) -> GroundTruth:
         units=units,
         classes=classes,
         unit=unit,
-        label=classes.index(_ids(annotations, "category_id", source), source, "Add it to `categories`."),
+        label=classes.index(ids_of(annotations, "category_id", source), source, "Add it to `categories`."),
         boxes=boxes,
         unread=shapes,
         extras={
@@ -111,11 +111,11 @@ def read_ground_truth(path: Path) -> GroundTruth:
 
 def read_predictions(path: Path) -> Predictions:
     detections = read_json(path, list[_Detection], _predictions_advice)
-    source = _JsonList(str(path), "")
+    source = JsonList(str(path), "")
     given = [detection.bbox for detection in detections]
     shapes, extras = CocoShapes(source, detections, is_truth=False), {}
     if all(given):
-        boxes = _boxes(given, source)
+        boxes = boxes_of(given, source)
     else:
         boxes, extras["area"] = _measure_shapes(shapes, given)
     # The records take far more memory than their columns, and no masks or poses are scored if the first has none.
@@ -123,8 +123,8 @@ def read_predictions(path: Path) -> Predictions:
     scores = np.fromiter(map(attrgetter("score"), detections), float, len(detections))
     return Predictions(
         source=source,
-        unit=_ids(detections, "image_id", source),
-        label=_ids(detections, "category_id", source),
+        unit=ids_of(detections, "image_id", source),
+        label=ids_of(detections, "category_id", source),
         boxes=boxes,
         scores=columns.finite_column(scores, "score", "score", source),
         unread=shapes if has_shapes else None,
@@ -132,7 +132,7 @@ def read_predictions(path: Path) -> Predictions:
     )
 
 
-def _measure_shapes(shapes: CocoShapes, given: Sequence[_Box | None]) -> tuple[Floats, Floats]:
+def _measure_shapes(shapes: CocoShapes, given: Sequence[Box | None]) -> tuple[Floats, Floats]:
     """The box and area of each result. Without a `bbox` they are those of its mask, or else of its keypoints."""
     boxed = np.fromiter(map(bool, given), bool, len(given))
     masked = ~boxed & shapes.has_mask
@@ -142,7 +142,7 @@ def _measure_shapes(shapes: CocoShapes, given: Sequence[_Box | None]) -> tuple[F
         "Give one as [x, y, width, height].",
     )
     boxes = np.empty((len(given), 4))
-    boxes[boxed] = _boxes(list(filter(None, given)), shapes.source.subset(np.flatnonzero(boxed)))
+    boxes[boxed] = boxes_of(list(filter(None, given)), shapes.source.subset(np.flatnonzero(boxed)))
     if (posed := ~boxed & ~masked).any():
         boxes[posed] = boxes_round(shapes.select(posed).keypoints)
     masks, doubts = shapes.select(masked).masks(np.full((masked.sum(), 2), np.nan))
@@ -154,18 +154,18 @@ def _measure_shapes(shapes: CocoShapes, given: Sequence[_Box | None]) -> tuple[F
     return boxes, areas
 
 
-def _ids(records: Sequence[object], field: str, source: Source) -> KeyColumn:
+def ids_of(records: Sequence[object], field: str, source: Source) -> KeyColumn:
     return KeyColumn.of(list(map(attrgetter(field), records)), field, source)
 
 
-def _boxes(given: Sequence[Any], source: Source) -> Floats:
+def boxes_of(given: Sequence[Any], source: Source) -> Floats:
     numbers = np.fromiter(chain.from_iterable(map(msgspec.structs.astuple, given)), float, 4 * len(given))
     boxes = columns.box_column(numbers.reshape(-1, 4), "xywh", source)
     columns.inverted_boxes(boxes, "xywh", source)
     return boxes
 
 
-def _image_entries(images: list[dict[str, Any]], source: Source) -> list[tuple[int | str, dict[str, Any]]]:
+def image_entries(images: list[dict[str, Any]], source: Source) -> list[tuple[int | str, dict[str, Any]]]:
     entries = []
     for row, image in enumerate(images):
         if (key := as_key(image.get("id"))) is None:

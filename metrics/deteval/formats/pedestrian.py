@@ -10,7 +10,7 @@ import numpy as np
 from deteval.data.arrays import Array
 from deteval.data.catalog import Classes, Units
 from deteval.data.ground_truth import GroundTruth
-from deteval.formats.coco import Id, _Box, _boxes, _Category, _ids, _image_entries, _JsonList, read_predictions
+from deteval.formats.coco import Box, Category, Id, JsonList, boxes_of, ids_of, image_entries, read_predictions
 from deteval.formats.json_file import read_json
 
 __all__ = ["OCCLUSION_RATIOS", "PEDESTRIAN_ID", "read_ground_truth", "read_predictions"]
@@ -21,7 +21,7 @@ OCCLUSION_RATIOS = ("inst_vis_ratio", "env_occl_ratio", "crowd_occl_ratio")
 
 class _Annotation(msgspec.Struct, gc=False):
     image_id: Id
-    bbox: _Box
+    bbox: Box
     category_id: Id = PEDESTRIAN_ID
     ignore: bool | int | float | None = 0
     height: float | None = None
@@ -35,19 +35,19 @@ class _Annotation(msgspec.Struct, gc=False):
 class _Dataset(msgspec.Struct):
     images: list[dict[str, Any]]
     annotations: list[_Annotation]
-    categories: list[_Category] = []
+    categories: list[Category] = []
 
 
 def read_ground_truth(path: Path) -> GroundTruth:
     """A measure that an annotation lacks is NaN. Whether it is needed depends on the setting."""
     dataset = read_json(path, _Dataset, _advice)
-    source, annotations = _JsonList(str(path), "annotations"), dataset.annotations
+    source, annotations = JsonList(str(path), "annotations"), dataset.annotations
     for image in dataset.images:
         if "im_name" in image:
             image["file_name"] = image["im_name"]
-    units = Units.of("image", _image_entries(dataset.images, _JsonList(str(path), "images")), source)
-    categories = dataset.categories or [_Category(PEDESTRIAN_ID, "pedestrian")]
-    ids = _ids(categories, "id", _JsonList(str(path), "categories"))
+    units = Units.of("image", image_entries(dataset.images, JsonList(str(path), "images")), source)
+    categories = dataset.categories or [Category(PEDESTRIAN_ID, "pedestrian")]
+    ids = ids_of(categories, "id", JsonList(str(path), "categories"))
     classes = Classes.of(((ids[row], str(each.name or ids[row])) for row, each in enumerate(categories)), source)
 
     def column(field: str, dtype: type = float) -> Array:
@@ -61,9 +61,9 @@ def read_ground_truth(path: Path) -> GroundTruth:
         source=source,
         units=units,
         classes=classes,
-        unit=units.index(_ids(annotations, "image_id", source), source, "Add it to `images`."),
-        label=classes.index(_ids(annotations, "category_id", source), source, "Add it to `categories`."),
-        boxes=_boxes([annotation.bbox for annotation in annotations], source),
+        unit=units.index(ids_of(annotations, "image_id", source), source, "Add it to `images`."),
+        label=classes.index(ids_of(annotations, "category_id", source), source, "Add it to `categories`."),
+        boxes=boxes_of([annotation.bbox for annotation in annotations], source),
         extras=extras,
     )
 
