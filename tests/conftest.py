@@ -7,7 +7,12 @@ import scipy.special  # noqa: F401
 from click.testing import CliRunner
 
 import pytest_deteval.gates  # noqa: F401
+from deteval.protocols import BUILT_IN, find_protocol
 from pytest_deteval.cli import main
+
+# Likewise: a reader imported twice would not know the other copy's classes.
+for name in BUILT_IN:
+    find_protocol(name)
 
 
 @pytest.fixture
