@@ -1,47 +1,68 @@
-"""Times contenders side by side, each in a new process, and checks that their figures agree.
+"""Times a contender in a new process. Needs Linux, for the peak memory.
 
 A contender is a top-level function. It does its untimed preparation, and returns the function to time, which
 returns metrics by name.
 """
 
 import contextlib
-import io
 import multiprocessing
+import os
 import resource
 import time
+import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from tabulate import tabulate
-
 Contender = Callable[[], Callable[[], Mapping[str, float]]]
+
+# A contender runs until it has had this long, and twice if its first run leaves room: that one may import modules.
+ENOUGH_SECONDS = 0.7
+SECONDS_WORTH_A_SECOND_RUN = 3
+MOST_RUNS = 9
 
 
 @dataclass(frozen=True)
 class Timing:
     wall: float
     cpu: float
-    peak_megabytes: float  # of the whole process, preparation included
+    peak_megabytes: float  # of the whole process, or of the one that it starts
     metrics: Mapping[str, float]
+    first: "Timing | None" = None  # the preparation and the first run together
 
 
-def measure(contender: Contender, repeats: int = 5) -> Timing:
+def measure(contender: Contender, runs: int | None = None) -> Timing:
     """The run with the least wall time."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure_here, contender, repeats).result()
+        return pool.submit(_measure_here, contender, runs).result()
 
 
-def _measure_here(contender: Contender, repeats: int) -> Timing:
-    runs = []
-    with contextlib.redirect_stdout(io.StringIO()):
+def _measure_here(contender: Contender, runs: int | None) -> Timing:
+    # Some peers print from compiled code.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    warnings.simplefilter("ignore")
+    times = []
+    with _timed(times):
         run = contender()
-        for _ in range(repeats):
-            wall, cpu = time.perf_counter(), _cpu_seconds()
-            metrics = dict(run())
-            runs.append((time.perf_counter() - wall, _cpu_seconds() - cpu))
-    return Timing(*min(runs), _peak_megabytes(), metrics)
+    preparation = times.pop()
+    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
+    while len(times) < runs if runs else _wants_another([wall for wall, _ in times]):
+        with _timed(times):
+            metrics = run()
+    rest = _peak_megabytes(), dict(metrics)
+    return Timing(*min(times), *rest, Timing(*map(sum, zip(preparation, times[0], strict=True)), *rest))
+
+
+def _wants_another(walls: list[float]) -> bool:
+    return len(walls) < MOST_RUNS and sum(walls) < (SECONDS_WORTH_A_SECOND_RUN if len(walls) == 1 else ENOUGH_SECONDS)
+
+
+@contextlib.contextmanager
+def _timed(times: list[tuple[float, float]]):
+    wall, cpu = time.perf_counter(), _cpu_seconds()
+    yield
+    times.append((time.perf_counter() - wall, _cpu_seconds() - cpu))
 
 
 def _cpu_seconds() -> float:
@@ -49,13 +70,15 @@ def _cpu_seconds() -> float:
 
 
 def _peak_megabytes() -> float:
-    """Linux's own figure: getrusage carries over the peak of the parent."""
+    """For this process, Linux's own figure: getrusage carries over the peak of the parent."""
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    return int(status["VmHWM"].split()[0]) / 1024
+    return max(int(status["VmHWM"].split()[0]), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) * 1024 / 1e6
 
 
 def report(title: str, timings: Mapping[str, Timing], tolerance: float = 1e-9) -> None:
     """Prints a table against the first entry, and stops if a metric that two entries share differs."""
+    from tabulate import tabulate
+
     ours = next(iter(timings.values()))
     rows = [[name, run.wall, run.cpu, run.peak_megabytes, run.wall / ours.wall] for name, run in timings.items()]
     table = tabulate(
