@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from deteval import InputError, Result
+from deteval.evaluation import warn_of_misreading
 from deteval.files import PathLike
 from pytest_deteval import checks, ledger, limits
 from pytest_deteval.baselines import Baseline
@@ -172,3 +173,5 @@ def _conclude(gate: Gate, result: Result, baseline: Result | None = None) -> Non
         test.note(gate, result, baseline)
     if gate.failed:
         raise AssertionError(failure_text(gate, verbose=bool(test and test.verbose)))
+    # A misread baseline lets any result pass, and so does a misread result that was recorded as one.
+    warn_of_misreading(result, *([] if baseline is None else [baseline]))

@@ -22,7 +22,7 @@ def new_gate(result: Result, checks: list[Check] | None = None, problem: str = "
         signature=result.signature,
         checks=checks or [],
         problem=problem,
-        warnings=list(result.warnings),
+        warnings=[*result.diagnosis, *result.warnings],
     )
 
 

@@ -2,16 +2,18 @@
 
 import os
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.predictions import Predictions
+from deteval.diagnosis.misreading import diagnose, is_near_zero
 from deteval.errors import InputError, InputWarning
 from deteval.files import PathLike
 from deteval.protocols import find_protocol
 from deteval.results.result import Result
-from deteval.results.signature import Signature
+from deteval.trial import Trial
 
 
 def evaluate(
@@ -26,20 +28,25 @@ def evaluate(
     if not isinstance(predictions, Predictions):
         predictions = rules.read_predictions(_as_path(predictions, "predictions", Predictions), truth, parsed)
 
-    truth, predictions = rules.adapt(truth, predictions, parsed)
-    doubts = [*truth.warnings, *predictions.warnings]
-    evidence = rules.match(truth, predictions, parsed, doubts)
-    signature = Signature.of(rules, parsed, rules.digest(truth, parsed))
-    for doubt in doubts:
+    trial = Trial(rules, parsed, truth, predictions)
+    result = trial.run()
+    if is_near_zero(result):
+        result.diagnose = partial(diagnose, trial)
+    for doubt in result.warnings:
         warnings.warn(doubt, InputWarning, stacklevel=2)
-    return Result.summarizing(evidence, signature, warnings=doubts)
+    return result
+
+
+def warn_of_misreading(*results: Result) -> None:
+    for result in results:
+        for finding in result.diagnosis:
+            warnings.warn(finding, InputWarning, stacklevel=2)
 
 
 def _as_path(given: object, argument: str, loaded: type) -> Path:
     if isinstance(given, str | os.PathLike):
         return Path(given)
-    swapped = isinstance(given, GroundTruth | Predictions)
-    mend = (
-        "The two arguments are swapped: ground truth comes first." if swapped else f"See {loaded.__name__}.from_arrays."
-    )
+    mend = f"See {loaded.__name__}.from_images, from_table and from_arrays."
+    if isinstance(given, GroundTruth | Predictions):
+        mend = "The two arguments are swapped: ground truth comes first."
     raise InputError(f"`{argument}` is a {type(given).__name__}, not a path or a {loaded.__name__}. {mend}")

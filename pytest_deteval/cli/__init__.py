@@ -10,6 +10,7 @@ from deteval.errors import InputError, InputWarning, printable
 
 COMMANDS = (
     "accept",
+    "check",
     "compare",
     "demo",
     "evaluate",

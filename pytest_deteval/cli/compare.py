@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from deteval import evaluate
+from deteval.evaluation import warn_of_misreading
 from deteval.files import write_atomically
 from deteval.protocols import find_protocol
 from pytest_deteval import checks, limits
@@ -59,6 +60,8 @@ def command(
     gate = checks.regression_gate(
         after, before, limits.regression_limits(after, metrics or None, tolerance, noise_limit), noise_limit
     )
+    # A failure's text has the candidate's diagnosis. A misread baseline lets any candidate pass.
+    warn_of_misreading(before, *[after] * (not gate.failed))
     records = [TestRecord(test=f"{candidate} against {baseline}", passed=not gate.failed, gates=[gate])]
     if markdown:
         write_atomically(markdown, markdown_report(records).encode())

@@ -5,6 +5,7 @@ import click
 import msgspec
 
 from deteval import evaluate
+from deteval.evaluation import warn_of_misreading
 from deteval.protocols import find_protocol
 from pytest_deteval.cli.html_options import check_outputs, html_option, images_option
 from pytest_deteval.cli.settings import set_option
@@ -34,6 +35,7 @@ def command(
     # An option must not be taken for one of the three arguments.
     find_protocol(protocol).parse_options(options)
     result = evaluate(protocol, ground_truth, predictions, **options)
+    warn_of_misreading(result)
     if save:
         result.save(save)
     if html:
@@ -45,7 +47,7 @@ def command(
             "protocol": protocol,
             "signature": result.signature,
             "metrics": result.metrics,
-            "warnings": result.warnings,
+            "warnings": [*result.warnings, *result.diagnosis],
         }
         click.echo(msgspec.json.format(msgspec.json.encode(report)))
     else:

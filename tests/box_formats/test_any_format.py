@@ -99,10 +99,10 @@ def test_coco_results_find_numbered_files_and_need_their_class_ids_explained(tmp
     results = [{"image_id": 42, "category_id": 6, "bbox": [0, 0, 9, 9], "score": 0.9}]
     write(tmp_path, {"truth/000042.xml": annotation, "results.json": json.dumps(results)})
     inputs = tmp_path / "truth", tmp_path / "results.json"
-    with pytest.raises(InputError, match=r"the numbers 6.*prediction_class_names"):
+    with pytest.raises(InputError, match=r"the numbers 6.*class_map"):
         evaluate("voc", *inputs)
     for names in ({6: "traffic light"}, files.coco_truth(tmp_path, [])):
-        assert evaluate("voc", *inputs, prediction_class_names=names)["mAP"] == 1
+        assert evaluate("voc", *inputs, class_map=names)["mAP"] == 1
 
 
 def test_yolo_numbers_are_never_taken_for_coco_ids(tmp_path):
@@ -110,9 +110,9 @@ def test_yolo_numbers_are_never_taken_for_coco_ids(tmp_path):
     (results / "classes.txt").unlink()
     with pytest.raises(InputError, match="YOLO numbers its classes from 0"):
         evaluate("coco", truth, results)
-    assert evaluate("coco", truth, results, prediction_class_names=files.CLASSES[::-1]).metrics == from_arrays("coco")
+    assert evaluate("coco", truth, results, class_map=files.CLASSES[::-1]).metrics == from_arrays("coco")
     with pytest.raises(InputError, match="does not list the class 1"):
-        evaluate("coco", truth, results, prediction_class_names=["cat"])
+        evaluate("coco", truth, results, class_map=["cat"])
 
 
 @protocols
@@ -167,7 +167,7 @@ def test_a_gate_file_names_the_files_among_its_options_relative_to_itself(pytest
     files.voc_xml(folder, OBJECTS)
     (files.yolo_results(folder, DETECTIONS) / "classes.txt").rename(folder / "detector.names")
     inputs = "protocol: voc\nground_truth: Annotations\npredictions: run\n"
-    checks = "options: {interpolation: 11, prediction_class_names: detector.names}\nfloors: {AP/cat: 0.8, mAP: 0.8}"
+    checks = "options: {interpolation: 11, class_map: detector.names}\nfloors: {AP/cat: 0.8, mAP: 0.8}"
     write(folder, {"detector.deteval.yaml": inputs + checks})
     run = pytester.runpytest()
     run.assert_outcomes(passed=1, failed=1)

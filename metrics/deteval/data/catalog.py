@@ -9,8 +9,8 @@ from typing import Literal
 import numpy as np
 
 from deteval.data.arrays import Floats, Indices
-from deteval.data.keys import Key, KeyColumn, ascending, refuse_repeats
-from deteval.data.source import Source
+from deteval.data.keys import Key, KeyColumn, ascending, refuse_repeats, tidy_class, tidy_name
+from deteval.data.source import RowError, Source
 from deteval.errors import InputError, counted, some
 
 Attribute = str | int | float | bool
@@ -72,9 +72,15 @@ class Classes:
 
     @classmethod
     def of(cls, entries: Iterable[tuple[Key, str]], source: Source) -> "Classes":
-        ordered = sorted(entries, key=lambda entry: ascending(entry[0]))
+        """Names and text ids are tidied, so two spellings of one are one class. A class with no name has its id."""
+        given = list(entries)
+        refuse_repeats([key for key, _ in given], f"{source.name}: the list of classes")
+        tidied = {(tidy_class(key), tidy_name(name) or str(tidy_class(key))) for key, name in given}
+        ordered = sorted(tidied, key=lambda entry: ascending(entry[0]))
         ids = [key for key, _ in ordered]
         refuse_repeats(ids, f"{source.name}: the list of classes")
+        if not all(name for _, name in ordered):
+            raise InputError(f"{source.name}: a class is blank. Give it a name or an id.")
         uses = Counter(name for _, name in ordered)
         # Real exports give two classes one name, and each needs a metric of its own.
         names = [name if uses[name] == 1 else f"{name}#{key}" for key, name in ordered]
@@ -90,8 +96,14 @@ class Classes:
         by_name: dict[Key, int] = {name: index for index, name in enumerate(self.names) if not name.isdecimal()}
         return by_name | {key: index for index, key in enumerate(self.ids)}
 
+    @property
+    def has_names(self) -> bool:
+        """Rather than only numbers."""
+        return not all(name.lstrip("-").isdecimal() for name in self.names)
+
     def index(self, column: KeyColumn, source: Source, mend: str) -> Indices:
         """Each row's position in this list. A class that is not listed is an error."""
+        column = column.renamed(tidy_class)
         by_name = all(isinstance(key, str) and not key.isdecimal() for key in column.keys)
         return _index(column, self.position, self.names if by_name else self.ids, "class", source, mend)
 
@@ -123,10 +135,14 @@ def _index(
     if -1 in found:
         unknown = sorted((key for key in column.keys if key not in position), key=ascending)
         rows = np.flatnonzero(indices < 0)
-        raise InputError(
-            f"{source.locate(int(rows[0]))}: the ground truth does not list the {noun} {column[rows[0]]!r}. "
+        # An image in which nothing was found has an id, and no rows.
+        place, first = (source.locate(int(rows[0])), column[rows[0]]) if len(rows) else (source.name, unknown[0])
+        raise RowError(
+            f"{place}: the ground truth does not list the {noun} {first!r}. "
             f"Unknown, in {counted(len(rows), 'row')}: {some(unknown)}. Listed: {some(known, 8)}. "
-            f"{_likely_cause(column.keys, unknown, known, noun)}{mend}"
+            f"{_likely_cause(column.keys, unknown, known, noun)}{mend}",
+            source,
+            rows,
         )
     return indices
 
@@ -143,5 +159,8 @@ def _likely_cause(used: Sequence[Key], unknown: Sequence[Key], known: Sequence[K
         if {number + shift for number in numbers} <= set(known)
     ]
     if not causes and min(numbers) >= 0 and max(numbers) <= len(known):
-        return "The ids look like positions in the list of classes (80 for COCO), not the data set's own ids. "
+        return (
+            "The ids look like positions in the list of classes, not the data set's own ids. For COCO's 80 classes, "
+            "set the option class_map to 'coco80-to-91'. "
+        )
     return "".join(causes)

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from deteval.data.arrays import Array, Floats, Integers
 from deteval.data.keys import KeyColumn
-from deteval.data.source import Source
+from deteval.data.source import Source, raise_or_note
+from deteval.data.tensors import CONVERSION_ERRORS, to_numpy
 from deteval.errors import InputError, suggestion
 
 BoxFormat = Literal["xywh", "xyxy", "cxcywh"]
@@ -19,22 +20,32 @@ COORDINATE_LIMIT = 1e15
 
 def as_array(values: ArrayLike, dtype: type | None, argument: str, source: Source) -> Array:
     try:
-        return np.asarray(values, dtype)
-    except (TypeError, ValueError, OverflowError, RuntimeError) as error:
+        return to_numpy(values, dtype)
+    except CONVERSION_ERRORS as error:
         raise InputError(f"{source.name}: `{argument}` does not convert to an array: {error}") from None
 
 
-def _one_per_row(array: Array, argument: str, source: Source) -> Array:
+def one_per_row(array: Array, argument: str, source: Source) -> Array:
     if array.ndim != 1 and array.shape[1:] != (1,):
         raise InputError(f"{source.name}: `{argument}` has the shape {array.shape}; give one value per box.")
     return array.reshape(-1)
 
 
-def key_column(values: ArrayLike, argument: str, what: str, source: Source) -> KeyColumn:
+def four_per_row(array: Array, source: Source) -> Array:
+    if array.shape in ((0,), (1, 0)):
+        return array.reshape(0, 4)
+    if array.ndim != 2 or array.shape[1] != 4:
+        raise InputError(f"{source.name}: `boxes` has the shape {array.shape}; give one row of 4 numbers per box.")
+    return array
+
+
+def key_column(values: ArrayLike | KeyColumn, argument: str, what: str, source: Source) -> KeyColumn:
+    if isinstance(values, KeyColumn):
+        return values
     # NumPy would turn a list of numbers and text into text, and one with huge numbers into floats.
     if isinstance(values, list | tuple) and set(map(type, values)) <= {int, float, str}:
         return KeyColumn.of(values, what, source)
-    array = _one_per_row(as_array(values, None, argument, source), argument, source)
+    array = one_per_row(as_array(values, None, argument, source), argument, source)
     try:
         return KeyColumn.of(array, what, source)
     except TypeError as error:
@@ -43,8 +54,10 @@ def key_column(values: ArrayLike, argument: str, what: str, source: Source) -> K
 
 def finite_column(values: ArrayLike, argument: str, what: str, source: Source) -> Floats:
     """A copy, so that later changes to the caller's array change nothing."""
-    column: Floats = _one_per_row(as_array(values, np.float64, argument, source), argument, source) + 0.0
-    source.refuse(~np.isfinite(column), lambda row: f"the {what} is {column[row]}", "It must be a finite number.")
+    column: Floats = one_per_row(as_array(values, np.float64, argument, source), argument, source) + 0.0
+    bad = ~np.isfinite(column)
+    if source.refuse_or_note(bad, lambda row: f"the {what} is {column[row]}", "It must be a finite number."):
+        column[bad] = column[~bad].min() if not bad.all() else 0
     return column
 
 
@@ -58,24 +71,31 @@ def frame_column(values: ArrayLike, source: Source) -> Integers:
     return column.astype(np.int64)
 
 
-def box_column(values: ArrayLike, box_format: str, source: Source) -> Floats:
-    """A copy as float64 `xywh`. The type is converted before any arithmetic, which would overflow a small one."""
+def checked_format(box_format: str, source: Source) -> str:
     if box_format not in BOX_FORMATS:
         raise InputError(
             f"{source.name}: unknown box_format {box_format!r}. {suggestion(str(box_format), BOX_FORMATS)}"
         )
-    given = as_array(values, np.float64, "boxes", source)
-    if given.shape == (0,):
-        given = given.reshape(0, 4)
-    if given.ndim != 2 or given.shape[1] != 4:
-        raise InputError(f"{source.name}: `boxes` has the shape {given.shape}; give one row of 4 numbers per box.")
-    boxes = np.array(given, order="C")
+    return box_format
+
+
+def box_column(values: ArrayLike, box_format: str, source: Source) -> Floats:
+    """A copy as float64 `xywh`. The type is converted before any arithmetic, which would overflow a small one."""
+    checked_format(box_format, source)
+    boxes = np.array(four_per_row(as_array(values, np.float64, "boxes", source), source), order="C")
     if not -COORDINATE_LIMIT < boxes.min(initial=0) <= boxes.max(initial=0) < COORDINATE_LIMIT:
-        source.refuse(
-            ~(np.abs(boxes) < COORDINATE_LIMIT).all(axis=1),
+        wild = ~(np.abs(boxes) < COORDINATE_LIMIT).all(axis=1)
+        source.refuse_or_note(
+            wild,
             lambda row: f"the box is {boxes[row].tolist()}",
             f"A box is four finite numbers below {COORDINATE_LIMIT:g}: no NaN, no infinity.",
         )
+        boxes[wild] = 0
+    return to_xywh(boxes, box_format)
+
+
+def to_xywh(boxes: Floats, box_format: str) -> Floats:
+    """In place."""
     for axis in (0, 1):
         if box_format == "xyxy":
             boxes[:, axis + 2] -= boxes[:, axis]
@@ -93,7 +113,9 @@ def inverted_boxes(boxes: Floats, box_format: str, source: Source, *, tolerated_
         f"Check that the box format really is {box_format}.",
     )
     if message and inverted.mean() > tolerated_share:
-        raise InputError(message)
+        raise_or_note(message)
+        boxes[inverted, 2:] = 0
+        return []
     return [f"{message} Such a box matches nothing."] if message else []
 
 

@@ -1,7 +1,7 @@
 """The objects that a model should find."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,18 +10,24 @@ from numpy.typing import ArrayLike
 
 from deteval.data import columns
 from deteval.data.arrays import Array, Floats, Indices, Integers
-from deteval.data.catalog import Classes, UnitKind, Units
-from deteval.data.keys import Key, KeyColumn, as_keys
+from deteval.data.catalog import Classes, Units
+from deteval.data.image_lists import ImageList
+from deteval.data.keys import Key, KeyColumn
+from deteval.data.listing import list_classes, list_units
 from deteval.data.masks import Masks
 from deteval.data.shapes import MaskLike, Shapes, UnreadShapes
 from deteval.data.source import Source
-from deteval.errors import InputError, counted, some
+from deteval.data.tables import TRUE_COLUMNS, from_columns
+from deteval.errors import InputError, counted
 from deteval.files import PathLike
+
+_RATIOS = ("vis_ratios", "inst_vis_ratios", "env_occl_ratios", "crowd_occl_ratios")
+_PER_OBJECT = ("areas", "crowd", "ignore", "difficult", "heights", *_RATIOS)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GroundTruth:
-    """One row per object, in the order given. Make one with `read` or `from_arrays`.
+    """One row per object, in the order given. Make one with `read` or a `from_` method.
 
     `unit` and `label` are positions in `units` and `classes`. `extras` holds the columns that only some
     protocols read, such as `area` and `crowd`.
@@ -38,6 +44,7 @@ class GroundTruth:
     masks: Masks | None = None
     keypoints: Floats | None = None  # by row and keypoint: x, y and a flag
     unread: UnreadShapes | None = None
+    box_format: str = "xywh"  # as the boxes were given; `boxes` is always xywh
     extras: Mapping[str, Array] = field(default_factory=dict)
     warnings: Sequence[str] = ()
 
@@ -80,6 +87,7 @@ class GroundTruth:
         sequence_lengths: Mapping[Any, int] | None = None,
         classes: Mapping[Any, str] | Iterable[Key] | None = None,
         attributes: Mapping[Any, Mapping[str, object]] | None = None,
+        source: Source | None = None,
     ) -> "GroundTruth":
         """Takes one entry per box, placed by `image_ids` or by `sequences`, `frames` and `track_ids`.
 
@@ -89,8 +97,9 @@ class GroundTruth:
         `images`, `sequence_lengths` and `classes` list everything, also what has no objects. `classes` maps
         ids to names, or lists ids, or lists names whose ids are then their positions. `attributes` maps an
         image id or sequence to its `file_name`, `width`, `height` and anything else to slice by.
+        `source` is what messages call the rows.
         """
-        source = Source("GroundTruth.from_arrays")
+        source = source or Source("GroundTruth.from_arrays")
         unit, frame, track = columns.place_columns(source, image_ids, sequences, frames, track_ids)
         label = None if labels is None else columns.key_column(labels, "labels", "label", source)
         if keypoints is not None and boxes is None and masks is None:
@@ -119,10 +128,8 @@ class GroundTruth:
         if shapes.masks is not None:
             extras.setdefault("area", shapes.masks.areas)
 
-        units = _list_units(
-            "image" if frame is None else "sequence", unit, images, sequence_lengths, attributes, source
-        )
-        known = _list_classes(label, classes, source)
+        units = list_units("image" if frame is None else "sequence", unit, images, sequence_lengths, attributes, source)
+        known = list_classes(label, classes, source)
         return cls(
             source=source,
             units=units,
@@ -130,12 +137,46 @@ class GroundTruth:
             unit=units.index(unit, source, f"Add it to `{'images' if frame is None else 'sequence_lengths'}`."),
             label=None if label is None else known.index(label, source, "Add it to `classes`."),
             boxes=xywh,
+            box_format=box_format if box_format and boxes is not None else "xywh",
             frame=frame,
             track=track,
             masks=shapes.masks,
             keypoints=shapes.keypoints,
             extras=extras,
         )
+
+    @classmethod
+    def from_images(
+        cls,
+        targets: Iterable[Any],
+        *,
+        box_format: columns.BoxFormat | None = None,
+        image_ids: ArrayLike | None = None,
+        sequences: ArrayLike | None = None,
+        frames: ArrayLike | None = None,
+        sequence_lengths: Mapping[Any, int] | None = None,
+        classes: Mapping[Any, str] | Iterable[Key] | None = None,
+        attributes: Mapping[Any, Mapping[str, object]] | None = None,
+    ) -> "GroundTruth":
+        """Takes what `Predictions.from_images` takes. Every entry counts, also one without objects.
+
+        A dict may have `iscrowd`, `area` and the other columns of `from_arrays`, whose last three arguments these are.
+        """
+        listed = ImageList("GroundTruth.from_images", targets, _PER_OBJECT, box_format, image_ids, sequences, frames)
+        details = {key: {"height": height, "width": width} for key, (height, width) in listed.sizes.items()}
+        truth = cls.from_arrays(
+            **listed.arguments,
+            sequence_lengths=sequence_lengths,
+            classes=listed.class_names or None if classes is None else classes,
+            attributes=details | {key: {**details.get(key, {}), **own} for key, own in (attributes or {}).items()},
+        )
+        return replace(truth, unread=listed.unusable, warnings=listed.warnings)
+
+    @classmethod
+    def from_table(cls, table: Any, *, box_format: columns.BoxFormat, **arguments: Any) -> "GroundTruth":
+        """As `Predictions.from_table`. An image without objects has no row, so list all of them in `images`."""
+        given, source = arguments | {"box_format": box_format}, Source("GroundTruth.from_table")
+        return from_columns(cls.from_arrays, table, TRUE_COLUMNS, given, source)
 
     def flags(self, name: str) -> Array:
         """An optional yes-or-no column; no where it was not given."""
@@ -148,36 +189,3 @@ def _given_columns(source: Source, **given: ArrayLike | None) -> dict[str, Float
         for name, values in given.items()
         if values is not None
     }
-
-
-def _list_units(
-    kind: UnitKind,
-    column: KeyColumn,
-    images: Iterable[Key] | None,
-    lengths: Mapping[Any, int] | None,
-    attributes: Mapping[Any, Mapping[str, object]] | None,
-    source: Source,
-) -> Units:
-    listed, misplaced = (images, lengths) if kind == "image" else (lengths, images)
-    if misplaced is not None:
-        raise InputError(f"{source.name}: `images` goes with image_ids=, and `sequence_lengths` with sequences=.")
-    ids = column.keys if listed is None else as_keys(listed, f"{source.name}: the list of {kind}s")
-    details = {key: dict(values) for key, values in (attributes or {}).items()}
-    if unknown := details.keys() - set(ids):
-        raise InputError(f"{source.name}: `attributes` describes {some(unknown)}, which is no listed {kind}.")
-    for key, length in (lengths or {}).items():
-        if not isinstance(length, int | np.integer) or length < 1:
-            raise InputError(f"{source.name}: the length of {key!r} is {length!r}; give a positive whole number.")
-        details.setdefault(key, {})["length"] = length
-    return Units.of(kind, ((key, details.get(key, {})) for key in ids), source)
-
-
-def _list_classes(label: KeyColumn | None, listed: Mapping[Any, str] | Iterable[Key] | None, source: Source) -> Classes:
-    if listed is None:
-        return Classes.of(((key, str(key)) for key in (label.keys if label else ())), source)
-    keys = as_keys(listed, f"{source.name}: `classes`")
-    if isinstance(listed, Mapping):
-        return Classes.of(zip(keys, map(str, listed.values()), strict=True), source)
-    if all(isinstance(key, str) and not key.isdecimal() for key in keys):
-        return Classes.of(enumerate(map(str, keys)), source)
-    return Classes.of(((key, str(key)) for key in keys), source)

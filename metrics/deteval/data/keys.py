@@ -1,9 +1,10 @@
 """Ids of images, sequences, classes and tracks: whole numbers or text, of any size."""
 
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from deteval.data.source import Source
 from deteval.errors import InputError, some
 
 Key = int | str
+Value = TypeVar("Value", bound=Hashable)
+
+# A byte-order mark and a space of no width come along with copied text, and Python takes neither for white space.
+_INVISIBLE = dict.fromkeys([0xFEFF, 0x200B])
 
 
 def as_key(value: object) -> Key | None:
@@ -23,10 +28,19 @@ def as_key(value: object) -> Key | None:
     return None
 
 
+def tidy_name(name: str) -> str:
+    """One spelling for class names that look alike: in Unicode's composed form, and with single spaces."""
+    return " ".join(unicodedata.normalize("NFC", name.translate(_INVISIBLE)).split())
+
+
+def tidy_class(key: Key) -> Key:
+    return tidy_name(key) if isinstance(key, str) else key
+
+
 def as_keys(values: Iterable[object], what: str) -> list[Key]:
     keys = []
     for value in values.tolist() if hasattr(values, "tolist") else values:
-        if (key := as_key(value)) is None:
+        if (key := as_key(value.tolist() if hasattr(value, "tolist") else value)) is None:
             raise InputError(f"{what}: {value!r} is neither a whole number nor text.")
         keys.append(key)
     return keys
@@ -39,10 +53,13 @@ def ascending(key: Key) -> tuple[bool, int, str]:
     return (False, int(key), key) if key.isdecimal() and len(key) < 100 else (True, 0, key)
 
 
+def repeated(values: Iterable[Value]) -> list[Value]:
+    return [value for value, count in Counter(values).items() if count > 1]
+
+
 def refuse_repeats(keys: Sequence[Key], what: str) -> None:
     if len(set(keys)) < len(keys):
-        repeated = [key for key, count in Counter(keys).items() if count > 1]
-        raise InputError(f"{what} lists the id {some(repeated)} more than once. Give each its own id.")
+        raise InputError(f"{what} lists the id {some(repeated(keys))} more than once. Give each its own id.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +97,14 @@ class KeyColumn:
         """Each row's id as its position among the distinct ids in ascending order."""
         rank = {key: index for index, key in enumerate(sorted(self.keys, key=ascending))}
         return self.translate([rank[key] for key in self.keys])
+
+    def renamed(self, rename: Callable[[Key], Key]) -> "KeyColumn":
+        """Ids that get one name become one."""
+        names = list(map(rename, self.keys))
+        position = {name: index for index, name in enumerate(dict.fromkeys(names))}
+        if len(position) == len(names):
+            return KeyColumn(names, self.codes)
+        return KeyColumn(list(position), self.translate([position[name] for name in names]))
 
     def translate(self, value_of_key: Sequence[int]) -> Indices:
         return np.array(value_of_key, np.int32).take(self.codes)

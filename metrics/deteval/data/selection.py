@@ -1,12 +1,16 @@
 """Some rows of an input. Messages still point at the rows' places in the whole."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from deteval.data.arrays import Array
+import numpy as np
+
+from deteval.data.arrays import Array, Floats
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import KeyColumn, factorize
+from deteval.data.masks import Masks
 from deteval.data.predictions import Predictions
+from deteval.data.shapes import UnreadShapes
 
 Data = TypeVar("Data", GroundTruth, Predictions)
 
@@ -37,8 +41,27 @@ def _some_rows(data: Data, rows: Array) -> Data:
         track=None if data.track is None else _some_keys(data.track, rows),
         masks=None if data.masks is None else data.masks.take(rows),
         keypoints=None if data.keypoints is None else data.keypoints[rows],
+        unread=None if data.unread is None else _SomeShapes(data.unread, len(data), rows),
         extras={name: values[rows] for name, values in data.extras.items()},
     )
+
+
+@dataclass(frozen=True, eq=False)
+class _SomeShapes:
+    whole: UnreadShapes
+    count: int
+    rows: Array
+
+    def masks(self, image_sizes: Floats) -> tuple[Masks, list[str]]:
+        # The other rows are decoded too, and then dropped, so any size serves for their polygons.
+        sizes = np.tile(image_sizes[0] if len(image_sizes) else [1.0, 1.0], (self.count, 1))
+        sizes[self.rows] = image_sizes
+        masks, warnings = self.whole.masks(sizes)
+        return masks.take(self.rows), warnings
+
+    @property
+    def keypoints(self) -> Floats:
+        return self.whole.keypoints[self.rows]
 
 
 def _some_keys(column: KeyColumn, rows: Array) -> KeyColumn:

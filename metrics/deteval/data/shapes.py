@@ -13,6 +13,7 @@ from deteval.data.arrays import Array, Flags, Floats
 from deteval.data.masks import Masks
 from deteval.data.polygons import Polygon, draw_polygons
 from deteval.data.source import Source
+from deteval.data.tensors import CONVERSION_ERRORS, to_numpy
 from deteval.errors import InputError
 
 MaskLike = Masks | Iterable[Any]
@@ -30,6 +31,20 @@ class UnreadShapes(Protocol):
 
     @property
     def keypoints(self) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class UnusableShapes:
+    """Masks that are refused only if they are asked for, since the boxes beside them can be scored."""
+
+    reason: str
+
+    def masks(self, image_sizes: Floats) -> tuple[Masks, list[str]]:
+        raise InputError(self.reason)
+
+    @property
+    def keypoints(self) -> Floats:
+        raise InputError(f"There are no keypoints, only masks. {self.reason}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +123,7 @@ def mask_column(values: MaskLike, source: Source) -> Masks:
     for row, mask in enumerate(values):
         try:
             size, content = _encoded(mask) if isinstance(mask, Mapping) else _bitmap(mask)
-        except (KeyError, TypeError, ValueError, OverflowError, RuntimeError) as error:
+        except (KeyError, *CONVERSION_ERRORS) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise InputError(f"{source.locate(row)}: this is no mask: {cause}. {_MASK_FORMS}") from None
         sizes.append(size)
@@ -136,11 +151,11 @@ def mixed_masks(contents: Sequence[str | Array | Polygon], sizes: Floats, source
 def _encoded(mask: Mapping[str, Any]) -> tuple[tuple[float, float], str | Array | Polygon]:
     height, width = map(float, mask["size"])
     if "polygons" in mask:
-        return (height, width), [np.asarray(ring, float).reshape(-1).tolist() for ring in _rings(mask["polygons"])]
+        return (height, width), [to_numpy(ring, float).reshape(-1).tolist() for ring in _rings(mask["polygons"])]
     counts = mask["counts"]
     if isinstance(counts, bytes | str):
         return (height, width), counts.decode("latin-1") if isinstance(counts, bytes) else str(counts)
-    return (height, width), np.asarray(counts, float).ravel()
+    return (height, width), to_numpy(counts, float).ravel()
 
 
 def _rings(polygon: Sequence[Any]) -> Sequence[Any]:
@@ -150,7 +165,7 @@ def _rings(polygon: Sequence[Any]) -> Sequence[Any]:
 
 
 def _bitmap(mask: Any) -> tuple[tuple[float, float], Flags]:
-    pixels = np.asarray(mask)
+    pixels = to_numpy(mask)
     if pixels.ndim == 3 and len(pixels) == 1:
         pixels = pixels[0]
     if pixels.ndim != 2:

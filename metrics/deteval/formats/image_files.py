@@ -1,6 +1,5 @@
 """What the formats share that know an image by the name of its file rather than by an id."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,7 +25,6 @@ class FileNamedPredictions(Predictions):
     """The keys of `unit` name every image that the files speak of, also those without detections."""
 
     normalised: bool = False  # the boxes are fractions of the image, and the labels positions in a list of classes
-    class_names: Mapping[int, str] | None = None
 
 
 def is_normalised(side: GroundTruth | Predictions) -> bool:

@@ -1,6 +1,6 @@
 """Mask tracks whose rows are still in their files, so that a few sequences at a time can be read and scored."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -59,6 +59,7 @@ class PredictionsOnDisk(Predictions):
     """Names its files, and has no rows."""
 
     files: Mapping[str, SequenceFile]
+    changes: Sequence[Callable[[Predictions], Predictions]] = ()  # made to the rows as they are loaded
 
     @classmethod
     def of(cls, path: Path, files: Mapping[str, SequenceFile], truth: GroundTruth | None = None) -> "PredictionsOnDisk":
@@ -79,7 +80,17 @@ class PredictionsOnDisk(Predictions):
         )
 
     def load(self, names: Iterable[str]) -> Predictions:
-        return read_rows(self.source.name, {name: self.files[name] for name in names}).as_predictions()
+        loaded = read_rows(self.source.name, {name: self.files[name] for name in names}).as_predictions()
+        for change in self.changes:
+            loaded = change(loaded)
+        return loaded
+
+
+def changed(predictions: Predictions, change: Callable[[Predictions], Predictions]) -> Predictions:
+    """Now or, for rows that are still in their files, when they are loaded."""
+    if isinstance(predictions, PredictionsOnDisk):
+        return replace(predictions, changes=[*predictions.changes, change])
+    return change(predictions)
 
 
 def _source(path: Path) -> Source:

@@ -72,6 +72,7 @@ class VideoFolder:
             unit=units.index(rows.unit, rows.source),
             label=self.classes.index(named, rows.source, "Add it to label_map.json."),
             boxes=rows.boxes,
+            box_format="xyxy",
             frame=rows.frame,
             track=rows.ids(1),
         )
@@ -102,6 +103,7 @@ def predictions_from(path: Path, files: Mapping[str, Path]) -> Predictions:
         unit=rows.unit,
         label=rows.ids(1),
         boxes=rows.boxes,
+        box_format="xyxy",
         scores=columns.finite_column(rows.numbers(2), "scores", "score", rows.source),
         frame=rows.frame,
         file_per_unit=True,

@@ -77,6 +77,7 @@ def read_ground_truth(
         unit=units.index(KeyColumn(list(files), objects.file), source),
         label=classes.index(by_class_id(label, classes), source, "Add it to `class_names`."),
         boxes=checked_boxes(objects.corners, "xyxy", source),
+        box_format="xyxy",
         extras={"difficult": objects.difficult},
     )
 
@@ -99,6 +100,7 @@ def read_predictions(path: Path) -> FileNamedPredictions:
         unit=unit,
         label=label,
         boxes=checked_boxes(numbers[:, 1:], "xyxy", lines.source),
+        box_format="xyxy",
         scores=numbers[:, 0] + 0.0,
         file_per_unit=not classes,
         warnings=warnings,

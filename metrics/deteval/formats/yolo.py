@@ -67,6 +67,7 @@ def read_ground_truth(
         label=classes.index(label, lines.source, "Name the right list of classes with the option `class_names`."),
         boxes=in_pixels(boxes, units.sizes[unit]) if sized else boxes,
         normalised=not sized,
+        box_format="cxcywh",
         warnings=_overrun_warnings(path, boxes, "Are they corners, rather than a centre and a size?"),
     )
 
@@ -100,6 +101,7 @@ def read_predictions(
         scores=lines.numbers(score, 1)[:, 0],
         file_per_unit=True,
         normalised=True,
+        box_format="cxcywh",
         class_names=find_class_names(found_in) if class_names is None else read_class_names(class_names),
         warnings=warnings + _overrun_warnings(path, boxes, doubt),
     )

@@ -23,6 +23,12 @@ Options = TypeVar("Options", bound=msgspec.Struct)
 Better = Literal["higher", "lower"] | None
 
 
+class ClassMapOptions(msgspec.Struct, kw_only=True):
+    """For a protocol that reads labels. `class_map` describes the detector, so it belongs among the `path_options`."""
+
+    class_map: str | tuple[int | str | None, ...] | dict[int | str, int | str | None] | None = None
+
+
 @dataclass(frozen=True)
 class Metric:
     """Declares `NAME` and every `NAME/part`. One that is neither better when higher nor lower cannot regress."""
@@ -66,6 +72,17 @@ class Protocol(ABC, Generic[Options]):
 
     def read_predictions(self, path: Path, truth: GroundTruth, options: Options) -> Predictions:
         return Predictions.read(path, format=self.name)
+
+    def tells_classes_apart(self, options: Options) -> bool:
+        return True
+
+    def compares_boxes(self, options: Options) -> bool:
+        """Rather than masks or poses."""
+        return True
+
+    def class_map(self, truth: GroundTruth, options: Options) -> Any:
+        """What the predictions' classes are in the ground truth's terms, if the options say."""
+        return options.class_map if isinstance(options, ClassMapOptions) else None
 
     def adapt(self, truth: GroundTruth, predictions: Predictions, options: Options) -> tuple[GroundTruth, Predictions]:
         """Brings inputs of another format, read or given, to the protocol's own terms."""

@@ -1,7 +1,7 @@
 """The outcome of one evaluation."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -42,6 +42,8 @@ class Result:
         self.warnings = tuple(warnings)
         self.slice_name = slice_name
         self._evidence = evidence
+        # It holds the inputs, so `evaluate` sets it only for a score near zero.
+        self.diagnose: Callable[[Result], Sequence[str]] | None = None
 
     @classmethod
     def summarizing(
@@ -83,6 +85,12 @@ class Result:
     @property
     def title(self) -> str:
         return str(self.signature) + (f"; slice {self.slice_name}" if self.slice_name else "")
+
+    @cached_property
+    def diagnosis(self) -> tuple[str, ...]:
+        """For a score near zero, the reading of the input that would score far better. It takes several evaluations."""
+        diagnose, self.diagnose = self.diagnose, None
+        return tuple(diagnose(self)) if diagnose else ()
 
     @cached_property
     def protocol(self) -> Protocol[Any]:
@@ -138,7 +146,10 @@ class Result:
         evidence = self.evidence.select(keep)
         signature = msgspec.structs.replace(self.signature, subset=digest(list(map(str, evidence.units.ids))))
         label = name or ", ".join(filter(None, [self.slice_name, conditions]))
-        return Result.summarizing(evidence, signature, warnings=self.warnings, slice_name=label)
+        part = Result.summarizing(evidence, signature, warnings=self.warnings, slice_name=label)
+        if self.diagnose or self.diagnosis:
+            part.diagnose = lambda _: self.diagnosis
+        return part
 
     def save(self, path: PathLike) -> None:
         """Writes a JSON file and, beside it, the evidence. The old pair stays whole until the new one is."""

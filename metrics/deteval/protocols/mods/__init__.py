@@ -29,6 +29,7 @@ class Mods(Protocol[ModsOptions]):
     shorthands: ClassVar = {"fscore": "F_avg"}
     related = headline
     parts = "sizes"
+    path_options = ("class_map",)
 
     _f_without_obstacles = math.nan
 

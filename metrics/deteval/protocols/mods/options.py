@@ -5,6 +5,7 @@ from typing import Annotated
 import msgspec
 
 from deteval.data.keys import Key, ascending
+from deteval.protocols.base import ClassMapOptions
 
 IOU_THRESHOLD = 0.3
 MAX_DETECTIONS = 100  # per frame and class
@@ -12,7 +13,7 @@ SETUPS = {1: "three classes, on the water", 2: "one class, on the water", 3: "on
 SIZES = ("small", "medium", "large")
 
 
-class ModsOptions(msgspec.Struct, kw_only=True):
+class ModsOptions(ClassMapOptions, kw_only=True):
     sequences: int | Annotated[tuple[int | str, ...], msgspec.Meta(min_length=1)] | None = None
 
     def __post_init__(self) -> None:

@@ -44,6 +44,7 @@ class Mot(Protocol[MotOptions]):
     related = ("HOTA", "DetA", "AssA", "LocA", "IDSW")
     parts = "sequences"
     part_columns = ("HOTA", "DetA", "AssA", "MOTA", "IDF1", "IDSW", "CLR_FN", "CLR_FP")
+    path_options = ("class_map",)
 
     def metrics(self, options: MotOptions) -> Mapping[str, Metric]:
         return scoring.METRICS
@@ -73,8 +74,7 @@ class Mot(Protocol[MotOptions]):
             return scoring.joined(batches)
 
         tables = score_all(with_rows=False)
-        if not options.sequences:
-            warnings += box_warnings(truth, predictions, predicted.sequence)
+        warnings += box_warnings(truth, predictions, predicted.sequence, units)
         totals = tables["sequences"]
         empty = list(map(units.name, np.flatnonzero((totals["GT_Dets"] == 0) & (totals["Dets"] > 0)).tolist()))
         warnings += [f"{truth.source.name}: {doubt}" for doubt in scoring.empty_sequence_warnings(empty)]

@@ -11,6 +11,7 @@ from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import Key, KeyColumn, ascending
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
+from deteval.protocols.base import ClassMapOptions
 
 CLASS_NAMES = (
     "pedestrian", "person_on_vehicle", "car", "bicycle", "motorbike", "non_mot_vehicle", "static_person",
@@ -25,7 +26,7 @@ _Names = Annotated[tuple[int | str, ...], msgspec.Meta(min_length=1)]
 _OWN_DATA = "For data of your own, set the option benchmark to 'custom'."
 
 
-class MotOptions(msgspec.Struct, kw_only=True):
+class MotOptions(ClassMapOptions, kw_only=True):
     benchmark: Literal["MOT15", "MOT16", "MOT17", "MOT20", "DanceTrack", "custom"] = "MOT17"
     preprocess: bool = True
     threshold: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.5

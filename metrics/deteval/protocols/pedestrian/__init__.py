@@ -25,6 +25,7 @@ class Pedestrian(Protocol[PedestrianOptions]):
     shorthands: ClassVar = {"lamr": "LAMR"}
     related = ("LAMR", "minMR")
     parts = "error categories"
+    path_options = ("class_map",)
 
     def metrics(self, options: PedestrianOptions) -> Mapping[str, Metric]:
         return summary.METRICS | ({} if options.score_threshold is None else summary.COUNTS)

@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from deteval.errors import InputError
+from deteval.protocols.base import ClassMapOptions
 
 # Both ends count. None leaves the upper end open.
 Range = tuple[float, float | None]
@@ -32,7 +33,7 @@ SETTINGS = {
 }
 
 
-class PedestrianOptions(msgspec.Struct, kw_only=True):
+class PedestrianOptions(ClassMapOptions, kw_only=True):
     setting: str | int | float = "reasonable"  # a number gets this far only to be refused with the list of names
     height_range: Range | None = None
     visibility_range: Range | None = None

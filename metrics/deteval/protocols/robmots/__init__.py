@@ -32,7 +32,7 @@ class RobMots(MaskProtocol[RobMotsOptions]):
     related = ("HOTA", "c_HOTA", "d_HOTA", "DetA", "AssA", "LocA", "d_IDSW")
     parts = "benchmarks"
     part_columns = ("HOTA", "c_HOTA", "d_HOTA", "DetA", "AssA", "LocA", "GT_Dets", "Dets")
-    path_options = ("seqmap", "clsmap")
+    path_options = (*MaskProtocol.path_options, "clsmap")
 
     def metrics(self, options: RobMotsOptions) -> Mapping[str, Metric]:
         return summary.metrics(options)

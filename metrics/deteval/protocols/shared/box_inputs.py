@@ -15,8 +15,7 @@ from deteval.formats import localization, voc, yolo
 from deteval.formats.box_formats import BoxFileFormat, format_of
 from deteval.formats.image_files import FileNamedPredictions, FileNamedTruth, is_normalised
 from deteval.formats.pictures import picture_size, pictures_in
-from deteval.protocols.base import Protocol
-from deteval.protocols.shared.class_pairing import pair_classes
+from deteval.protocols.base import ClassMapOptions, Protocol
 from deteval.protocols.shared.image_pairing import pair_images, stem_of
 
 _Pixels = Annotated[int, msgspec.Meta(gt=0, lt=2**31)]
@@ -24,13 +23,12 @@ _SIZES_MEND = "Name the folder of the pictures with the option `images`, or give
 _TRUTH_SETTINGS = {"voc": ("class_names", "image_set"), "yolo": ("class_names", "images", "image_size")}
 
 
-class BoxInputOptions(msgspec.Struct, kw_only=True):
+class BoxInputOptions(ClassMapOptions, kw_only=True):
     """The options that say how to read the two inputs."""
 
     ground_truth_format: BoxFileFormat | None = None
     predictions_format: BoxFileFormat | None = None
     class_names: str | tuple[str, ...] | dict[int, str] | None = None
-    prediction_class_names: str | tuple[str, ...] | dict[int, str] | None = None
     images: str | None = None
     image_size: tuple[_Pixels, _Pixels] | None = None
     image_set: str | None = None
@@ -45,7 +43,7 @@ class BoxProtocol(Protocol[Options]):
     """Reads whichever format the paths hold."""
 
     input_options = ("ground_truth_format", "predictions_format", "image_size", "score_column")
-    path_options = ("class_names", "prediction_class_names", "images", "image_set", "scores")
+    path_options = ("class_names", "class_map", "images", "image_set", "scores")
 
     default_format: ClassVar[BoxFileFormat] = "coco"  # of a file whose name says nothing
     needs_pixels: ClassVar[bool] = True  # IoU alone is the same in fractions of the image
@@ -53,6 +51,15 @@ class BoxProtocol(Protocol[Options]):
     def tells_classes_apart(self, options: Options) -> bool:
         """Unless the protocol has the option `class_agnostic`, it is set, and no `classes` are singled out."""
         return not getattr(options, "class_agnostic", False) or getattr(options, "classes", None) is not None
+
+    def compares_boxes(self, options: Options) -> bool:
+        return getattr(options, "iou_type", "bbox") == "bbox"
+
+    def class_map(self, truth: GroundTruth, options: Options) -> Any:
+        """Beside a ground truth that lists its own classes, `class_names` can only be meant for the predictions."""
+        if options.class_map is None and self.tells_classes_apart(options) and not isinstance(truth, FileNamedTruth):
+            return options.class_names
+        return options.class_map
 
     def read_ground_truth(self, path: Path, options: Options) -> GroundTruth:
         format = options.ground_truth_format or format_of(path, "ground_truth_format", self.default_format)
@@ -80,11 +87,6 @@ class BoxProtocol(Protocol[Options]):
             predictions = _with_scores(predictions, Path(options.scores))
         if isinstance(truth, FileNamedTruth) or isinstance(predictions, FileNamedPredictions):
             predictions = pair_images(truth, predictions)
-        if self.tells_classes_apart(options):
-            names = options.prediction_class_names
-            if names is None and not isinstance(truth, FileNamedTruth):
-                names = options.class_names
-            predictions = pair_classes(truth, predictions, names)
         return self._in_one_scale(_with_shared_flags(truth), predictions, options)
 
     def _in_one_scale(

@@ -1,12 +1,11 @@
 """Finds each predicted image in the ground truth when one side knows its images by their files."""
 
-from collections import Counter
-from collections.abc import Iterable
 from dataclasses import replace
 
 from deteval.data.catalog import Units
 from deteval.data.ground_truth import GroundTruth
-from deteval.data.keys import Key, KeyColumn
+from deteval.data.image_lists import ImageListSource
+from deteval.data.keys import Key, KeyColumn, repeated
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, counted, some
 from deteval.formats.image_files import FileNamedTruth
@@ -23,6 +22,32 @@ def pair_images(truth: GroundTruth, predictions: Predictions) -> Predictions:
         ids = _pair_names(truth, predictions)
     unit = KeyColumn(ids, predictions.unit.codes)
     return replace(predictions, unit=unit, warnings=[*predictions.warnings, *warnings])
+
+
+def pair_entries(truth: GroundTruth, predictions: Predictions) -> Predictions:
+    """For predictions from a list of images, where either side was given no image ids."""
+    true, found = truth.source, predictions.source
+    if not isinstance(found, ImageListSource) or not found.ids:
+        return predictions
+    if isinstance(true, ImageListSource) and "position" in (true.naming, found.naming) and found.frames is None:
+        if len(true.ids) != len(found.ids):
+            raise InputError(
+                f"{found.name}: the list has {counted(len(found.ids), 'image')}, and that of {true.name} has "
+                f"{len(true.ids):,}. Without image_ids= on both sides the two are paired by position."
+            )
+        if found.ids != true.ids and set(found.ids) == set(true.ids):
+            raise InputError(
+                f"{found.name}: one list has the ids {some(true.ids if found.naming == 'position' else found.ids)} "
+                f"and the other has none, so they could be paired with those of {true.name} by id or by position. "
+                "Pass image_ids= to both."
+            )
+        partner = dict(zip(found.ids, true.ids, strict=True))
+        return replace(predictions, unit=predictions.unit.renamed(partner.__getitem__))
+    if found.naming == "position":
+        raise InputError(
+            f"{found.name}: nothing says which image of {true.name} each entry is. Pass image_ids=, one for each."
+        )
+    return pair_images(truth, predictions) if found.naming == "file name" else predictions
 
 
 def _pair_lines(truth: CascadeTruth, predictions: CascadePredictions, warnings: list[str]) -> list[Key]:
@@ -48,14 +73,14 @@ def _pair_lines(truth: CascadeTruth, predictions: CascadePredictions, warnings: 
     if len(predicted) < len(predictions.paths):
         name, paths = predictions.source.name, predictions.paths
     raise InputError(
-        f"{name}: more than one line has the path {some(_repeated(paths))}, and the two files do not list the same "
+        f"{name}: more than one line has the path {some(repeated(paths))}, and the two files do not list the same "
         "paths in the same order, so the lines cannot be paired. Keep one line for each image."
     )
 
 
 def _pair_names(truth: GroundTruth, predictions: Predictions) -> list[Key]:
     keys, name = predictions.unit.keys, predictions.source.name
-    if isinstance(truth, FileNamedTruth) and truth.units.position.keys() >= set(keys) and not _repeated(keys):
+    if isinstance(truth, FileNamedTruth) and truth.units.position.keys() >= set(keys) and not repeated(keys):
         return list(keys)
     by_name = _Names(truth.units)
     candidates = [by_name.find(key) for key in keys]
@@ -72,7 +97,7 @@ def _pair_names(truth: GroundTruth, predictions: Predictions) -> list[Key]:
                 f"{truth.source.name}. Give each image a file name of its own."
             )
     ids = [truth.units.ids[found[0]] for found in candidates]
-    if twice := _repeated(ids):
+    if twice := repeated(ids):
         spellings = [key for key, image in zip(keys, ids, strict=True) if image == twice[0]]
         raise InputError(f"{name}: {some(spellings)} are all the image {twice[0]!r}. Keep one of them.")
     return ids
@@ -105,7 +130,3 @@ def stem_of(path: str) -> str:
 
 def _number(stem: str) -> Key:
     return int(stem) if stem.isdecimal() and len(stem) < 100 else stem
-
-
-def _repeated(keys: Iterable[Key]) -> list[Key]:
-    return [key for key, count in Counter(keys).items() if count > 1]

@@ -7,7 +7,7 @@ import numpy as np
 
 from deteval.data.arrays import Indices
 from deteval.data.ground_truth import GroundTruth
-from deteval.data.keys import Key, KeyColumn
+from deteval.data.keys import Key, KeyColumn, tidy_class
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
 
@@ -29,10 +29,12 @@ def align_labels(truth: GroundTruth, predictions: Predictions, wanted: Sequence[
     position = truth.classes.position
     if wanted is None:
         mend = (
-            "Correct the ids, list the class in the ground truth, or name the ones to score with the option `classes`."
+            "Translate the labels with the option `class_map`, list the class in the ground truth, or name the ones "
+            "to score with the option `classes`."
         )
         return Labels(truth.classes.names, true_label, truth.classes.index(predicted, predictions.source, mend))
 
+    wanted = list(map(tidy_class, wanted))
     if unknown := [key for key in wanted if key not in position]:
         raise InputError(
             f"The option `classes` names {some(unknown)}, which {truth.source.name} does not list. "

@@ -42,7 +42,7 @@ class Video(Protocol[VideoOptions]):
     parts = "classes and videos"
     part_columns = ("VmAP", "mAP", "AD", "VR", "VP", "TP", "FP", "FN", "Recall", "Precision", "F1")
     input_options = ("prediction_format",)
-    path_options = ("images",)
+    path_options = ("images", "class_map")
 
     def metrics(self, options: VideoOptions) -> Mapping[str, Metric]:
         return METRICS

@@ -11,8 +11,8 @@ from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import Key, KeyColumn
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
-from deteval.protocols.shared.labels import LEFT_OUT, align_labels
-from deteval.protocols.shared.plausibility import box_warnings, refuse_images_added_twice, score_warnings
+from deteval.protocols.shared.labels import LEFT_OUT, align_labels, predicted_labels
+from deteval.protocols.shared.plausibility import box_warnings, refuse_frames_added_twice, score_warnings
 from deteval.protocols.tracking.inputs import Tracks, pair_sequences, refuse_repeated_ids, sequence_lengths
 from deteval.protocols.tracking.timeline import Side, arrange
 from deteval.protocols.video import motchallenge
@@ -58,9 +58,8 @@ def check_inputs(
     if not (kept := (detections.unit >= 0) & (detections.label != LEFT_OUT)).all():
         detections = detections.take(kept)
     warnings += score_warnings(predictions, detections.scores)
-    if len(units) == len(truth.units) and predicted.sequence.min(initial=0) >= 0:
-        refuse_images_added_twice(truth, predictions, predicted.sequence, predicted.frame, labels.predicted, scores)
-        warnings += box_warnings(truth, predictions, predicted.sequence)
+    refuse_frames_added_twice(predictions, predicted_labels(predictions).codes, scores)
+    warnings += box_warnings(truth, predictions, predicted.sequence, units)
     ids = [str(true.ids[row]) for row in rows[starts[:-1]].tolist()]
     floors = _class_floors(truth, labels.names, options)
     return Inputs(units, labels.names, ids, first_frame, objects, detections, floors)

@@ -8,6 +8,7 @@ import msgspec
 
 from deteval.data.keys import ascending
 from deteval.errors import InputError, counted, some
+from deteval.protocols.base import ClassMapOptions
 
 Criterion = Literal["location", "location_paper", "time", "appearance", "both", "frame"]
 TUNED = ("max_f1", "max_vf1")
@@ -15,7 +16,7 @@ TUNED = ("max_f1", "max_vf1")
 _Names = Annotated[tuple[int | str, ...], msgspec.Meta(min_length=1)]
 
 
-class VideoOptions(msgspec.Struct, kw_only=True):
+class VideoOptions(ClassMapOptions, kw_only=True):
     iou_threshold: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.3
     set_criterion: Criterion = "location"
     gamma: Annotated[int, msgspec.Meta(ge=0, le=10_000)] = 10

@@ -18,7 +18,7 @@ from deteval.data.keys import Key
 from deteval.data.outcomes import Outcomes
 from deteval.data.predictions import Predictions
 from deteval.formats.on_disk import TruthOnDisk
-from deteval.protocols.base import Metric, Protocol
+from deteval.protocols.base import ClassMapOptions, Metric, Protocol
 from deteval.protocols.tracking import j_and_f, scoring, track_map
 from deteval.protocols.tracking.inputs import frames_and_ids, pair_sequences
 from deteval.protocols.tracking.masks.batches import Batch, each_batch
@@ -30,7 +30,7 @@ from deteval.protocols.tracking.masks.roles import Roles
 Names = Annotated[tuple[int | str, ...], msgspec.Meta(min_length=1)]
 
 
-class MaskOptions(msgspec.Struct, kw_only=True):
+class MaskOptions(ClassMapOptions, kw_only=True):
     threshold: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.5
     sequences: Names | None = None
     j_and_f: bool | None = None
@@ -70,7 +70,10 @@ class Rules(ABC):
 
 
 class MaskProtocol(Protocol[Options]):
-    path_options: ClassVar[tuple[str, ...]] = ("seqmap",)
+    path_options: ClassVar[tuple[str, ...]] = ("seqmap", "class_map")
+
+    def compares_boxes(self, options: Options) -> bool:
+        return False
 
     @abstractmethod
     def rules(self, truth: GroundTruth, units: Units, options: Options) -> Rules: ...

@@ -1,0 +1,37 @@
+"""One pair of inputs under one protocol, from pairing them to their Result."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from deteval.data.ground_truth import GroundTruth
+from deteval.data.predictions import Predictions
+from deteval.protocols.base import Protocol
+from deteval.protocols.shared.class_pairing import pair_classes
+from deteval.protocols.shared.image_pairing import pair_entries
+from deteval.results.result import Result
+from deteval.results.signature import Signature
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """The inputs are as they were read or given."""
+
+    rules: Protocol[Any]
+    options: Any
+    truth: GroundTruth
+    predictions: Predictions
+
+    def adapted(self) -> tuple[GroundTruth, Predictions]:
+        """Both sides in the protocol's own terms. Every route to `Protocol.match` should lead through here."""
+        predictions = pair_entries(self.truth, self.predictions)
+        class_map = self.rules.class_map(self.truth, self.options)
+        if class_map is not None or self.rules.tells_classes_apart(self.options):
+            predictions = pair_classes(self.truth, predictions, class_map)
+        return self.rules.adapt(self.truth, predictions, self.options)
+
+    def run(self) -> Result:
+        truth, predictions = self.adapted()
+        doubts = [*truth.warnings, *predictions.warnings]
+        evidence = self.rules.match(truth, predictions, self.options, doubts)
+        signature = Signature.of(self.rules, self.options, self.rules.digest(truth, self.options))
+        return Result.summarizing(evidence, signature, warnings=doubts)
