@@ -128,10 +128,11 @@ def test_a_mistaken_threshold_is_an_error(bounds, message):
         assert_metric(finding(16), "AP", **bounds)
 
 
-def test_a_result_is_not_its_own_baseline():
-    result = finding(16)
-    with pytest.raises(InputError, match="its own baseline"):
-        assert_no_regression(result, result)
+@pytest.mark.parametrize("assertion", [assert_no_regression, assert_matches_reference])
+def test_the_original_may_be_among_the_runs_that_are_held_to_it(assertion):
+    original, export = finding(16), finding(12)
+    assertion(original, original)
+    assert "AP" in failure_of(assertion, export, original)
 
 
 @pytest.mark.parametrize("assertion", [assert_no_regression, assert_matches_reference])
