@@ -195,6 +195,9 @@ def main():
     if arguments.list:
         print("\n".join(f"{workload.name}/{size}/{route}" for workload, size, route in arguments.chosen))
         return
+    # An installed package has its bytecode. Without it, each new process would be timed compiling SciPy.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(arguments.cache.resolve() / "bytecode")
     print(machine(PACKAGES + (() if arguments.no_peers else PEER_PACKAGES)))
     with tempfile.TemporaryDirectory() as scratch:
         table = Table(Inputs(arguments.cache.resolve(), Path(scratch), arguments.given), not arguments.no_peers)
