@@ -30,7 +30,7 @@ def model_repo(pytester):
     return pytester
 
 
-@pytest.mark.parametrize("page", ["docs/gates.md", "docs/noise.md", "docs/inputs.md"])
+@pytest.mark.parametrize("page", ["docs/gates.md", "docs/noise.md", "docs/inputs.md", "docs/html-report.md"])
 def test_python_and_gate_files(model_repo, page):
     model_repo.makepyfile(test_page="\n".join([*blocks(page, "python"), "def test_page_runs(): assert deteval"]))
     for number, gate_file in enumerate(blocks(page, "yaml")):

@@ -2,8 +2,9 @@
 
 import os
 import shutil
+from importlib.util import find_spec
 
-NEEDS = "needs Chromium and its driver on PATH (Debian: apt-get install chromium chromium-driver)"
+NEEDS = "needs selenium, and Chromium and its driver on PATH (Debian: apt-get install chromium chromium-driver)"
 _FLAGS = [
     "--headless",
     "--disable-background-networking",
@@ -18,9 +19,9 @@ _FLAGS = [
 
 
 def start_browser():
-    """None without one. Both programs are named, so Selenium downloads nothing."""
+    """None without one, or without Selenium. Both programs are named, so Selenium downloads nothing."""
     program, driver = shutil.which("chromium") or shutil.which("chromium-browser"), shutil.which("chromedriver")
-    if not program or not driver:
+    if not program or not driver or not find_spec("selenium"):
         return None
     from selenium import webdriver
 

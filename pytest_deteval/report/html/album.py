@@ -18,7 +18,7 @@ from pytest_deteval.report.html.marks import flat, marks, scores, three_digits
 from pytest_deteval.report.html.model import Clip, Entry, Frame, Gallery, Mark
 from pytest_deteval.report.html.photos import Photos
 from pytest_deteval.report.html.ranking import Ranking
-from pytest_deteval.report.html.runs import Run
+from pytest_deteval.report.runs import Run
 
 
 class _Rows:

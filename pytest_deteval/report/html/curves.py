@@ -17,10 +17,12 @@ MOST_PLOTS = 6
 
 
 def plots(by_title: Mapping[str, Mapping[str, Curve]]) -> list[Plot]:
-    """The first curve and, of the others, those of the same quantity on which the runs differ most."""
+    """The first curve, one of each other quantity, and more of the first's: those on which the runs differ most."""
     quantity = {title: next(iter(curves.values())).y_label for title, curves in by_title.items()}
     first, *others = list(by_title) or [""]
-    others.sort(key=lambda title: (quantity[title] != quantity[first], -_gap(*by_title[title].values())))
+    others.sort(key=lambda title: -_gap(*by_title[title].values()))
+    leading = {quantity[title]: title for title in reversed(others) if quantity[title] != quantity[first]}.values()
+    others.sort(key=lambda title: (title not in leading, quantity[title] != quantity[first]))
     chosen = {first, *others[: MOST_PLOTS - 1]}
     return [Plot(printable(title), _address(curves)) for title, curves in by_title.items() if title in chosen]
 

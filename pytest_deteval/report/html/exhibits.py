@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 
 from deteval import InputError, Result
-from deteval.data.curve import Curve
 from deteval.errors import printable
 from pytest_deteval.checks import incomparable
+from pytest_deteval.report.curves import curves_by_title, timeline
 from pytest_deteval.report.html import breakdowns
 from pytest_deteval.report.html.album import Album
 from pytest_deteval.report.html.curves import plots
 from pytest_deteval.report.html.embedding import MOST_CLIPS, MOST_CLIPS_IF_PASSED, embedded
 from pytest_deteval.report.html.model import Exhibit
 from pytest_deteval.report.html.photos import Photos
-from pytest_deteval.report.html.runs import Run, runs_of
+from pytest_deteval.report.runs import Run, runs_of
 from pytest_deteval.verdicts import Gate
 
 
@@ -32,18 +32,17 @@ def exhibit_of(result: Result, baseline: Result | None, gates: Sequence[Gate], p
 def overview(results: Mapping[str, Result], gates: Sequence[Gate], photos: Photos) -> tuple[Exhibit, Album | None]:
     """The exhibit without its gallery, and the album to fill one from. The last result is held against the first."""
     *earlier, result = results.values()
-    baseline, notes = earlier[0] if earlier else None, list[str]()
+    baseline = earlier[0] if earlier else None
+    # A gate lists the warnings itself.
+    notes = [] if gates else [f"Warning: {doubt}" for doubt in (*result.warnings, *result.diagnosis)]
     runs = _runs(results, notes)
     album = _album(runs, gates, photos, notes)
-    by_title: dict[str, dict[str, Curve]] = {}
-    for run in runs:
-        for curve in run.result.curves():
-            by_title.setdefault(curve.title, {})[run.name] = curve
-    timeline = album.ranking.timeline() if album else {}
+    by_title = curves_by_title({run.name: run.result for run in runs})
     shown = plots(by_title)
     more_plots = len(by_title) - len(shown)
-    if timeline:
-        shown += plots({next(iter(timeline.values())).title: timeline})
+    if album and album.ranking.of_frames:
+        errors = timeline(runs, album.entry(0).unit)
+        shown += plots({errors[runs[-1].name].title: errors})
 
     failed = [check.metric for gate in gates for check in gate.failures if check.metric in result.metrics]
     metric = next((name for name in failed if "/" not in name), result.protocol.headline[0])
@@ -63,9 +62,12 @@ def _runs(results: Mapping[str, Result], notes: list[str]) -> list[Run]:
     try:
         return runs_of(results)
     except InputError as error:
-        alone = len(results) == 1
-        notes.append(f"{'There are no' if alone else 'The baseline has no'} curves or boxes: {error}")
-        return [] if alone else _runs(dict(list(results.items())[-1:]), notes)
+        if len(results) == 1:
+            notes.append(f"There are no curves or boxes: {error}")
+            return []
+        if alone := _runs(dict(list(results.items())[-1:]), notes):
+            notes.append(f"The baseline has no curves or boxes: {error}")
+        return alone
 
 
 def _album(runs: Sequence[Run], gates: Sequence[Gate], photos: Photos, notes: list[str]) -> Album | None:

@@ -6,12 +6,11 @@ import numpy as np
 
 from deteval.comparison.objects import NOTABLE_OVERLAP
 from deteval.data.arrays import Array, Integers
-from deteval.data.curve import Curve
 from deteval.data.evidence import Table
 from deteval.data.outcomes import Cause
 from deteval.errors import counted, printable
 from pytest_deteval.report.html.model import Entry
-from pytest_deteval.report.html.runs import Run
+from pytest_deteval.report.runs import Run
 
 FRAMES_PER_CLIP = 30
 
@@ -58,24 +57,6 @@ class Ranking:
         name = printable(self.units.name(unit)) + ("" if frame is None else f", frames {frame}-{frame + len(span) - 1}")
         summary = self._summary({name: int(values[rows].sum()) for name, values in self._counts.items()})
         return Entry(name, summary, unit, frame, int(harm.argmax()), harm.clip(0).tolist(), faults)
-
-    def timeline(self) -> dict[str, Curve]:
-        """Of the sequence that holds the worst clip: each run's errors, frame by frame."""
-        if not self.of_frames or not len(self.order):
-            return {}
-        unit, _ = self.place(self.span(self.order[0])[0])
-        rows, objects = self._pictures // self._stride == unit, self.pictures(self.runs[-1].drawing.tables["objects"])
-        return {
-            run.name: Curve(
-                title=f"Timeline of {self.units.name(unit)}",
-                x_label="frame",
-                y_label="errors in the frame",
-                x=(self._pictures[rows] % self._stride + self.first_frame).astype(float),
-                y=(self._total(objects[run.outcomes.cause != Cause.NONE]) + self._alarms(run))[rows],
-            )
-            for run in self.runs
-            if run.is_drawn
-        }
 
     def _count(self, objects: Integers) -> dict[str, Array]:
         before, after = self.runs[0].outcomes, self.runs[-1].outcomes

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 
 from matplotlib.figure import Figure
 
-from deteval import Result
+from deteval import InputError, Result
 from deteval.data.curve import Curve
+from deteval.errors import suggestion
+from pytest_deteval.report.curves import curves_by_title, timeline
 from pytest_deteval.report.plots.style import COLOURS, literal, new_axes
+from pytest_deteval.report.runs import runs_of
 
 _DASHES = ("-", "--", "-.", ":")
 
@@ -33,8 +36,16 @@ def plot_curves(curves: Mapping[str, Curve]) -> Figure:
 
 def plot_results(results: Mapping[str, Result]) -> dict[str, Figure]:
     """A figure for each of the protocol's curves, by title, with a line for each named result."""
-    by_title: dict[str, dict[str, Curve]] = {}
-    for name, result in results.items():
-        for curve in result.curves():
-            by_title.setdefault(curve.title, {})[name] = curve
-    return {title: plot_curves(curves) for title, curves in by_title.items()}
+    return {title: plot_curves(curves) for title, curves in curves_by_title(results).items()}
+
+
+def plot_timeline(results: Mapping[str, Result], sequence: str) -> Figure:
+    """The errors in each frame of a sequence, with a line for each named result."""
+    runs = runs_of(results)
+    if not all(run.is_drawn and "frame" in run.detections for run in runs):
+        raise InputError("A timeline needs results of a video or tracking protocol that hold their boxes.")
+    units = runs[0].result.evidence.units
+    names = list(map(units.name, range(len(units))))
+    if sequence not in names:
+        raise InputError(f"There is no sequence {sequence!r}. {suggestion(sequence, names)}")
+    return plot_curves(timeline(runs, names.index(sequence)))

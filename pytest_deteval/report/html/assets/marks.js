@@ -57,9 +57,9 @@ function detectionMarks(gallery, frame, run, confidence) {
     .map((mark) => {
       const kind = mark.change ? SWITCH : detectionKind(gallery, mark.cause);
       const who = [subject(gallery, mark), mark.score?.toFixed(2)].filter(Boolean).join(" ");
-      const words = mark.change ? `switch to ${who}` : [who, kind.name].filter(Boolean).join(": ");
+      const words = mark.change ? `switch to ${who}` : `${kind.cause ? "false" : "detection"}${who && ` ${who}`}: ${kind.name}`;
       const urgency = URGENCY[mark.change ? "switch" : kind.cause ? "alarm" : "none"];
-      return { ...mark, kind, urgency, words, title: `detection, ${words}` };
+      return { ...mark, kind, urgency, words, title: words };
     });
 }
 

@@ -26,15 +26,18 @@ function pairs(numbers) {
   return Array.from({ length: numbers.length / 2 }, (_, index) => numbers.slice(2 * index, 2 * index + 2));
 }
 
-// `x` and `y` are the point in the middle of the stage, in fractions of the picture.
+// `x` and `y` are the point in the middle of the stage, and `room` is the stage's size, in fractions of the whole picture.
 class Camera {
   constructor(onMove) {
-    Object.assign(this, { onMove, zoom: 1, x: 0.5, y: 0.5 });
+    Object.assign(this, { onMove, zoom: 1, x: 0.5, y: 0.5, room: [1, 1] });
   }
 
   moveTo(zoom, x = 0.5, y = 0.5) {
-    const inside = (fraction) => Math.min(Math.max(fraction, 0.5 / zoom), 1 - 0.5 / zoom);
-    Object.assign(this, { zoom, x: inside(x), y: inside(y) });
+    const inside = (fraction, room) => {
+      const half = Math.min(room / zoom, 1) / 2;
+      return Math.min(Math.max(fraction, half), 1 - half);
+    };
+    Object.assign(this, { zoom, x: inside(x, this.room[0]), y: inside(y, this.room[1]) });
     this.onMove();
   }
 
@@ -44,7 +47,7 @@ class Camera {
     const [across, down] = [0, 1].map((axis) => {
       const low = boxes.reduce((least, box) => Math.min(least, box[axis]), Infinity) / size[axis];
       const high = boxes.reduce((most, box) => Math.max(most, box[axis] + box[axis + 2]), -Infinity) / size[axis];
-      return { middle: (low + high) / 2, zoom: 0.8 / Math.abs(high - low) };
+      return { middle: (low + high) / 2, zoom: (0.8 * this.room[axis]) / Math.abs(high - low) };
     });
     const zoom = Math.min(across.zoom, down.zoom, MOST_FRAMING_ZOOM);
     this.moveTo(zoom < LEAST_FRAMING_ZOOM ? 1 : zoom, across.middle, down.middle);
@@ -122,8 +125,10 @@ class Stage {
   }
 
   draw() {
-    if (!this.marks) return;
+    if (!this.marks || !this.svg.isConnected) return;
     const place = this.placement();
+    const { clientWidth, clientHeight } = this.svg;
+    this.camera.room = [clientWidth / place.width, clientHeight / place.height].map((share) => share * this.camera.zoom);
     this.whole.hidden = this.camera.zoom === 1;
     for (const node of [this.blank, this.photo]) withAttributes(node, place);
     const scale = place.width / this.size[0];
@@ -151,6 +156,7 @@ function drawMark(mark, project) {
 }
 
 // The most urgent come first. One that would cover another, or a small missed object, waits for the reader to zoom in.
+// False alarms come in swarms, so one speaks for all of its kind.
 function drawTags(marks, project, { clientWidth, clientHeight }) {
   const corners = ({ box }) => [...project(box), ...project([box[0] + box[2], box[1] + box[3]])];
   const isSmall = ([, top, , bottom]) => bottom - top < 6 * TAG.height;
@@ -159,6 +165,7 @@ function drawTags(marks, project, { clientWidth, clientHeight }) {
   for (const mark of marks.filter((mark) => mark.urgency && !mark.muted)) {
     if (placed.length === MOST_TAGS) break;
     const { words, kind } = mark;
+    if (mark.urgency === URGENCY.alarm && placed.some((tag) => tag.kind.key === kind.key)) continue;
     const [left, top, right, bottom] = corners(mark);
     if (right < 0 || bottom < 0 || left > clientWidth || top > clientHeight) continue;
     const width = words.length * TAG.letter + 2 * TAG.margin;

@@ -44,7 +44,9 @@ class Viewer {
     this.control("forward").onclick = () => this.stepFrame(1);
     this.control("model").onchange = () => this.show();
     this.control("class").onchange = this.control("cause").onchange = this.control("go-to").oninput = () => this.filter();
-    this.control("go-to").onkeydown = (event) => event.key === "Enter" && this.root.focus({ preventScroll: true });
+    this.control("go-to").onkeydown = (event) => {
+      if (event.key === "Enter") this.root.focus({ preventScroll: true });
+    };
   }
 
   actionFor(key) {
@@ -54,7 +56,7 @@ class Viewer {
       ",": () => this.stepFrame(-1),
       ".": () => this.stepFrame(1),
       m: () => this.nextModel(),
-      g: () => this.control("go-to").select(),
+      g: () => this.goTo(),
       "+": () => this.camera.zoomBy(1.5),
       "=": () => this.camera.zoomBy(1.5),
       "-": () => this.camera.zoomBy(1 / 1.5),
@@ -89,6 +91,11 @@ class Viewer {
       (entry) => entry.unit === this.entry.unit && frame - entry.first_frame in entry.harm,
     );
     if (holder) this.open(holder, { position: frame - holder.first_frame, reframe: false });
+  }
+
+  goTo() {
+    this.control("go-to").focus();
+    this.control("go-to").select();
   }
 
   nextModel() {
