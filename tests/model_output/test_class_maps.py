@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 
 from deteval import GroundTruth, InputError, Predictions, evaluate
+from deteval.video import VideoDataset
 from support import box_files, mods
 from support.mask_tracks import LEFT, RIGHT, track, write_mots
 from support.perfect_runs import PROTOCOLS, perfect_run
-from support.scenes import coco_results, coco_truth, write_coco
+from support.scenes import coco_results, coco_truth, walker, write_coco, write_mot
 
 BOX = [10, 10, 50, 50]
 
@@ -112,3 +113,11 @@ def test_yolo_labels_without_sizes_say_what_coco_needs(tmp_path):
     with pytest.raises(InputError, match=r"fractions of the image.*`images`.*`image_size`"):
         evaluate("coco", *inputs)
     assert evaluate("coco", *inputs, image_size=[640, 480])["APl"] == pytest.approx(1)
+
+
+def test_motchallenge_files_still_count_from_one_when_a_class_is_left_out(tmp_path):
+    found = [(*row, 0.9 - row[0] / 10, label, -1, -1) for label in (0, 5) for row in walker(label, [1, 2], 200 * label)]
+    inputs = write_mot(tmp_path, {"a": (2, walker(1, [1, 2]), found)})
+    options = {"class_map": {0: 1, 5: None}, "prediction_format": "mot"}
+    assert evaluate("video", *inputs, **options)["mAP"] == 1
+    assert VideoDataset(*inputs, **options)["a"].evaluate()["mAP"] == 1

@@ -51,6 +51,11 @@ class Source:
     def locate(self, row: int) -> str:
         return f"{self.name}, {self.record} {row}"
 
+    @property
+    def origin(self) -> "Source":
+        """What the rows came from, before any were left out."""
+        return self
+
     def subset(self, rows: Sequence[int] | Array) -> "Source":
         """For some of the rows, numbered anew."""
         return _Subset(self.name, self.record, self, rows)
@@ -80,6 +85,10 @@ class Source:
 class _Subset(Source):
     whole: Source = Source("")
     rows: Sequence[int] | Array = ()
+
+    @property
+    def origin(self) -> Source:
+        return self.whole.origin
 
     def locate(self, row: int) -> str:
         return self.whole.locate(int(self.rows[row]))

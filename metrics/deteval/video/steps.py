@@ -15,6 +15,7 @@ from deteval.protocols.video.inputs import check_inputs
 from deteval.protocols.video.options import VideoOptions
 from deteval.results.result import Result
 from deteval.results.signature import Signature
+from deteval.trial import Trial
 
 PROTOCOL = Video()
 
@@ -33,6 +34,7 @@ def load_inputs(
         predictions = Predictions.from_arrays(sequences=[], frames=[], boxes=[], box_format="xywh")
     elif not isinstance(predictions, Predictions):
         predictions = PROTOCOL.read_predictions(Path(predictions), truth, options)
+    truth, predictions = Trial(PROTOCOL, options, truth, predictions).adapted()
     doubts = [*truth.warnings, *predictions.warnings]
     inputs = check_inputs(truth, predictions, options, doubts, every_video=every_video)
     for doubt in doubts:

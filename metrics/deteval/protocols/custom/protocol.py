@@ -13,7 +13,7 @@ from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import Outcomes
 from deteval.data.predictions import Predictions
 from deteval.protocols import register_protocol, registered
-from deteval.protocols.base import Metric, Protocol
+from deteval.protocols.base import ClassMapOptions, Metric, Protocol
 from deteval.protocols.coco.geometry import with_shapes
 from deteval.protocols.coco.options import CocoOptions
 from deteval.protocols.custom.alignment import aligned, digest_of
@@ -58,8 +58,13 @@ class _OfImages(Custom, BoxProtocol[Any]):
     def tells_classes_apart(self, options: Any) -> bool:
         return True
 
+    def compares_boxes(self, options: Any) -> bool:
+        return self.definition.data != "masks"
+
 
 class _OfSequences(Custom):
+    path_options = ("class_map",)
+
     def read_ground_truth(self, path: Path, options: Any) -> GroundTruth:
         return GroundTruth.read(path, format=self._format)
 
@@ -88,4 +93,4 @@ def register_definition(definition: Definition) -> None:
     if definition.data in ("boxes", "masks"):
         register_protocol(_OfImages(definition, BoxInputOptions))
     else:
-        register_protocol(_OfSequences(definition, msgspec.Struct))
+        register_protocol(_OfSequences(definition, ClassMapOptions))

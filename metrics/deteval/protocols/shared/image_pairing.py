@@ -26,7 +26,7 @@ def pair_images(truth: GroundTruth, predictions: Predictions) -> Predictions:
 
 def pair_entries(truth: GroundTruth, predictions: Predictions) -> Predictions:
     """For predictions from a list of images, where either side was given no image ids."""
-    true, found = truth.source, predictions.source
+    true, found = truth.source.origin, predictions.source.origin
     if not isinstance(found, ImageListSource) or not found.ids:
         return predictions
     if isinstance(true, ImageListSource) and "position" in (true.naming, found.naming) and found.frames is None:

@@ -40,7 +40,7 @@ def prediction_format(path: Path, truth: GroundTruth, stated: str | None) -> str
 
 def is_read_from_it(data: GroundTruth | Predictions) -> bool:
     """No other file of boxes has detections with track ids, or rows not to consider."""
-    from_files = hasattr(data.source, "paths")
+    from_files = hasattr(data.source.origin, "paths")
     return from_files and (data.track is not None if isinstance(data, Predictions) else "ignore" in data.extras)
 
 
