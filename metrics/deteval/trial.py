@@ -21,13 +21,17 @@ class Trial:
     truth: GroundTruth
     predictions: Predictions
 
-    def adapted(self) -> tuple[GroundTruth, Predictions]:
-        """Both sides in the protocol's own terms. Every route to `Protocol.match` should lead through here."""
+    def paired(self) -> Predictions:
+        """Under the ground truth's image ids and classes. Every route to a score must lead through here."""
         predictions = pair_entries(self.truth, self.predictions)
         class_map = self.rules.class_map(self.truth, self.options)
         if class_map is not None or self.rules.tells_classes_apart(self.options):
             predictions = pair_classes(self.truth, predictions, class_map)
-        return self.rules.adapt(self.truth, predictions, self.options)
+        return predictions
+
+    def adapted(self) -> tuple[GroundTruth, Predictions]:
+        """Both sides in the protocol's own terms."""
+        return self.rules.adapt(self.truth, self.paired(), self.options)
 
     def run(self) -> Result:
         truth, predictions = self.adapted()

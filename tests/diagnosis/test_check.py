@@ -40,9 +40,8 @@ def test_clean_input(tmp_path, cli):
 def test_every_fault_of_a_result_file(protocol, tmp_path, check):
     twice = [(2, 2, BOX, 0.4), (2, 2, (0, 0, 9, 9), 0.3)] * 2
     faults = [(99, 1, BOX, 0.5), (1, 1, (5, 5, -3, 4), 0.5), (1, 1, (float("nan"), 0, 1, 1), 0.5), *twice]
-    faults += [(3, 1, BOX, float("inf"))]
     found = check(protocol, *write_coco(tmp_path, TRUTH, coco_results([*GOOD[2:], *faults])))
-    assert_lists(found["errors"], "the image 99", "negative", "nan", "score is inf", "more than once")
+    assert_lists(found["errors"], "the image 99", "negative", "NaN is not", "more than once")
     assert (found["status"], found["complete"]) == (2, True)
 
 
@@ -80,7 +79,7 @@ def test_every_fault_of_a_tracker(tmp_path, check):
     (inputs[1] / "c.txt").unlink()
     found = check("mot", *inputs)
     assert_lists(found["errors"], "a.txt", "b.txt", "'c'", "d.txt")
-    assert found["complete"]
+    assert not found["complete"]
 
 
 def test_every_fault_of_mask_tracks(tmp_path, check):

@@ -1,6 +1,7 @@
 """A score near zero says which other reading of the input would score far better, and stays what it is."""
 
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -48,8 +49,10 @@ def test_boxes(protocol, claim, tmp_path):
 def test_frames_or_images_shifted_by_one(protocol, step, sense, tmp_path):
     run = perfect_run(protocol, tmp_path)
     column, noun = ("frames", "frame numbers") if "frames" in run.columns else ("image_ids", "image ids")
-    result = run.score(run.changed(**{column: PLACE + step}))
-    assert_diagnosed(result, f"the {noun} are one too {sense}", run.score())
+    # A frame 0 would be refused, with the same advice.
+    kept = run.rows(PLACE + step > 0)
+    result = run.score(run.changed(**kept | {column: kept[column] + step}))
+    assert_diagnosed(result, f"the {noun} are one too {sense}", run.score(run.changed(**kept)))
 
 
 @pytest.mark.parametrize("protocol", ["coco", "voc", "pedestrian", "video", "mots", "robmots"])
@@ -61,7 +64,7 @@ def test_classes_shifted_by_one(protocol):
 
 def test_cocos_80_classes_where_all_of_them_are_also_ids():
     place = {"image_ids": PLACE, "boxes": BOXES, "box_format": "xywh"}
-    truth = GroundTruth.from_arrays(**place, labels=TRACK + 45 + 1, classes=[42, 43, 44, 47, 48, 49])
+    truth = GroundTruth.from_arrays(**place, labels=TRACK + 47, classes=[42, 43, 44, 48, 49, 50])
     result = evaluate("coco", truth, Predictions.from_arrays(**place, labels=TRACK + 41, scores=PLACE))
     assert "set the option class_map to 'coco80-to-91'" in result.diagnosis[0]
 
@@ -89,6 +92,12 @@ def test_other_readings_are_scored_only_for_a_poor_result_and_only_once_asked_fo
     asked = len(runs)
     assert "two corners" in failure_of(assert_metric, poor.slice(units=[1, 2]), "AP", at_least=0.5)
     assert len(runs) == asked
+
+
+def test_a_result_takes_its_diagnosis_to_another_process():
+    run = perfect_run("coco")
+    part = run.score(run.changed(boxes=CORNERS)).slice(units=[1])
+    assert "two corners" in pickle.loads(pickle.dumps(part)).diagnosis[0]
 
 
 def test_a_gate_that_passes_against_a_misread_baseline_warns():

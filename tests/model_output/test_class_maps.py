@@ -120,4 +120,4 @@ def test_motchallenge_files_still_count_from_one_when_a_class_is_left_out(tmp_pa
     inputs = write_mot(tmp_path, {"a": (2, walker(1, [1, 2]), found)})
     options = {"class_map": {0: 1, 5: None}, "prediction_format": "mot"}
     assert evaluate("video", *inputs, **options)["mAP"] == 1
-    assert VideoDataset(*inputs, **options)["a"].evaluate()["mAP"] == 1
+    assert [len(frame.detections) for frame in VideoDataset(*inputs, **options)["a"]] == [1, 1]

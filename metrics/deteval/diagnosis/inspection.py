@@ -1,9 +1,11 @@
 """Finds as many of an input's problems as one run can, where an evaluation stops at the first."""
 
+from collections import deque
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from deteval.data.ground_truth import GroundTruth
@@ -16,7 +18,7 @@ from deteval.protocols.base import Protocol
 from deteval.trial import Trial
 
 # Each round is a whole evaluation. There are fewer kinds of fault than this, but some are found a sequence at a time.
-MOST_ROUNDS = 20
+MOST_ROUNDS = 50
 
 
 @dataclass
@@ -41,26 +43,50 @@ def inspect(rules: Protocol[Any], options: Any, truth_path: Path, predictions_pa
     found.warnings += [doubt for side in (truth, predictions) if side is not None for doubt in side.warnings]
     if truth is not None and predictions is not None:
         _compare(Trial(rules, options, truth, predictions), found)
-    return replace(found, errors=list(dict.fromkeys(found.errors)), warnings=list(dict.fromkeys(found.warnings)))
+    return replace(found, errors=_distinct(found.errors), warnings=_distinct(found.warnings))
+
+
+def _distinct(messages: list[str]) -> list[str]:
+    """A fault that is met again among fewer sequences begins with the same line."""
+    first: dict[str, str] = {}
+    for message in messages:
+        first.setdefault(message.partition("\n")[0], message)
+    return list(first.values())
 
 
 def _compare(whole: Trial, found: Inspection) -> None:
-    """Sets aside the rows that each error names, and tries again."""
-    trial: Trial | None = whole
+    """Sets aside the rows that each error names, and tries again. Failing that, it tries the sequences in halves."""
+    waiting = deque([whole])
     for _ in range(MOST_ROUNDS):
-        if trial is None:
+        if not waiting:
             return
+        trial = waiting.popleft()
         try:
             result = trial.run()
         except InputError as error:
             found.errors.append(str(error))
-            trial = _without(trial, error) if isinstance(error, RowError) and len(error.rows) else None
-        else:
+            rest = _without(trial, error) if isinstance(error, RowError) and len(error.rows) else None
+            waiting += [rest] if rest else _halves(trial)
+            continue
+        found.warnings += result.warnings
+        if trial.options is whole.options:
             # Shifted ids are often what made the rows unknown, and then the whole input scores under another reading.
-            findings = diagnose(whole, result) or (diagnose(trial, result) if trial is not whole else [])
-            found.warnings += [*result.warnings, *findings]
+            found.warnings += diagnose(whole, result) or (diagnose(trial, result) if trial is not whole else [])
             found.complete = True
-            return
+
+
+def _halves(trial: Trial) -> list[Trial]:
+    """Of the sequences that both sides have."""
+    if trial.truth.units.kind != "sequence" or not hasattr(trial.options, "sequences"):
+        return []
+    chosen = trial.options.sequences or trial.truth.units.ids
+    predicted = set(map(str, trial.predictions.unit.keys))
+    names = tuple(name for name in map(str, chosen) if name in predicted)
+    return [
+        replace(trial, options=msgspec.structs.replace(trial.options, sequences=half))
+        for half in (names[: len(names) // 2], names[len(names) // 2 :])
+        if 0 < len(half) < len(chosen)
+    ]
 
 
 def _without(trial: Trial, error: RowError) -> Trial | None:

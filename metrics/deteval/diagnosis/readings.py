@@ -89,11 +89,16 @@ def _scale(trial: Trial, side: GroundTruth | Predictions) -> Floats | None:
         given = pair_entries(truth, side).unit
         unit = given.translate([truth.units.position.get(key, -1) for key in given.keys])
     sizes = np.vstack([truth.units.sizes, [np.nan, np.nan]])[unit]
-    if np.isnan(sizes).any():
-        # Where no size is stated, the objects show how far the images reach at least.
-        reach = (truth.boxes[:, :2] + truth.boxes[:, 2:]).max(axis=0, initial=1)
-        sizes = np.where(np.isnan(sizes), reach, sizes)
-    return np.tile(sizes, 2)
+    return np.tile(np.where(np.isnan(sizes), _usual_size(trial), sizes), 2)
+
+
+def _usual_size(trial: Trial) -> Floats:
+    """Where no size is stated at all, the objects show how far the images reach at least."""
+    truth, sizes = trial.truth, trial.rules.image_sizes(trial.truth, trial.options)
+    stated = sizes[~np.isnan(sizes).any(axis=1)]
+    reach = truth.boxes[:, :2] + truth.boxes[:, 2:]
+    size: Floats = np.median(stated, axis=0) if len(stated) else reach.max(axis=0, initial=1)
+    return size
 
 
 def _id_changes(trial: Trial) -> Iterator[tuple[str, str, Callable[[Predictions], Predictions]]]:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from deteval.data.source import raise_or_note
 from deteval.errors import InputError, shorten
 from deteval.files import read_bytes, read_text
 
@@ -19,18 +20,23 @@ def read_json(path: Path, shape: type[Shape], advise: Callable[[Any], str]) -> S
     try:
         return msgspec.json.decode(read_bytes(path), type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        document = _as_python_wrote_it(path)
-    try:
-        return msgspec.json.decode(msgspec.json.encode(document), type=shape)
-    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-        raise InputError(f"{path}{_misfit(document, str(error))} {advise(document)}") from None
+        pass
+    # Only a search for every fault gets to the second turn, which reads on past NaN.
+    for stand_in in ("<{}>".format, lambda constant: 0):
+        document = _as_python_wrote_it(path, stand_in)
+        try:
+            return msgspec.json.decode(msgspec.json.encode(document), type=shape)
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            fault = f"{path}{_misfit(document, str(error))} {advise(document)}"
+        raise_or_note(fault)
+    raise InputError(fault)
 
 
-def _as_python_wrote_it(path: Path) -> Any:
+def _as_python_wrote_it(path: Path, stand_in: Callable[[str], object]) -> Any:
     """Python writes NaN and Infinity, which are not JSON. As text they matter only in a field that is read."""
     text = read_text(path)
     try:
-        return json.loads(text, parse_constant=lambda constant: f"<{constant}>")
+        return json.loads(text, parse_constant=stand_in)
     except json.JSONDecodeError as error:
         if not text.strip():
             raise InputError(f"{path}: the file is empty, where JSON was expected.") from None

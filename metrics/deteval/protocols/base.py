@@ -80,6 +80,10 @@ class Protocol(ABC, Generic[Options]):
         """Rather than masks or poses."""
         return True
 
+    def image_sizes(self, truth: GroundTruth, options: Options) -> Array:
+        """A row of width and height for each unit that is scored, or for all. NaN where nothing states them."""
+        return truth.units.sizes
+
     def class_map(self, truth: GroundTruth, options: Options) -> Any:
         """What the predictions' classes are in the ground truth's terms, if the options say."""
         return options.class_map if isinstance(options, ClassMapOptions) else None

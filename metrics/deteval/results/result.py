@@ -73,6 +73,10 @@ class Result:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Result) and (self.signature, self.metrics) == (other.signature, other.metrics)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process gets the diagnosis, rather than the inputs from which it is made."""
+        return {"diagnosis": self.diagnosis} | vars(self)
+
     def __repr__(self) -> str:
         return f"<Result of {self.title}: {counted(len(self.metrics), 'metric')}>"
 

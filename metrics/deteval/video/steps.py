@@ -34,7 +34,7 @@ def load_inputs(
         predictions = Predictions.from_arrays(sequences=[], frames=[], boxes=[], box_format="xywh")
     elif not isinstance(predictions, Predictions):
         predictions = PROTOCOL.read_predictions(Path(predictions), truth, options)
-    truth, predictions = Trial(PROTOCOL, options, truth, predictions).adapted()
+    predictions = Trial(PROTOCOL, options, truth, predictions).paired()
     doubts = [*truth.warnings, *predictions.warnings]
     inputs = check_inputs(truth, predictions, options, doubts, every_video=every_video)
     for doubt in doubts:

@@ -48,6 +48,9 @@ class Mods(Protocol[ModsOptions]):
     def remark(self, options: ModsOptions) -> str:
         return "masks honoured; not the challenge's numbers"
 
+    def image_sizes(self, truth: GroundTruth, options: ModsOptions) -> Array:
+        return inputs.with_image_sizes(inputs.selected(inputs.with_geometry(truth), options)).units.sizes
+
     def digest(self, truth: GroundTruth, options: ModsOptions) -> str:
         return inputs.content_digest(inputs.selected(inputs.with_geometry(truth), options))
 

@@ -46,7 +46,7 @@ def scene_of(
     truth: GroundTruth, predictions: Predictions, label: Indices, options: ModsOptions, warnings: list[str]
 ) -> Scene:
     whole = with_geometry(truth)
-    scored = _with_image_sizes(selected(whole, options))
+    scored = with_image_sizes(selected(whole, options))
     if isinstance(predictions, ModsPredictions):
         _require_same_frames(scored, predictions, others_allowed=options.selection is not None)
         images = predictions.unit
@@ -118,7 +118,7 @@ def content_digest(truth: ModsGroundTruth) -> str:
     return digest(truth.units.ids, [each.camera for each in truth.recordings], shapes, state.hexdigest())
 
 
-def _with_image_sizes(truth: ModsGroundTruth) -> ModsGroundTruth:
+def with_image_sizes(truth: ModsGroundTruth) -> ModsGroundTruth:
     sizes = []
     for recording in truth.recordings:
         sizes += [{"width": recording.camera.width, "height": recording.camera.height}] * len(recording.frames)
