@@ -1,5 +1,7 @@
 """The `deteval` command: one module a command, imported only when that command runs."""
 
+import io
+import sys
 import warnings
 from importlib import import_module
 from typing import Any
@@ -37,6 +39,9 @@ class _Commands(click.Group):
         return import_module(f"{__name__}.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # A name may hold letters that the terminal's encoding lacks.
+            sys.stdout.reconfigure(errors="backslashreplace")
         with warnings.catch_warnings():
             warnings.simplefilter("default", InputWarning)
             warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {_lines(message)}", err=True)

@@ -43,7 +43,7 @@ def format_of(path: Path, option: str, default: BoxFileFormat) -> BoxFileFormat:
     # A sample settles it, since the reader then holds every line to that format.
     files = list(texts.values())
     for first in range(0, len(files), _FILES_AT_A_TIME):
-        if lines := TextLines(path, files[first : first + _FILES_AT_A_TIME]):
+        if lines := TextLines(path, files[first : first + _FILES_AT_A_TIME], ()):
             return _text_format(lines, option)
     return "voc"
 

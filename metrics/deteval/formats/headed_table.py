@@ -13,7 +13,7 @@ from deteval.formats.number_table import NumberTable, line_of_row, split_line
 _BOX = "(bb_?|bbox_?)?"
 _LEFT, _TOP = f"{_BOX}(x1?|left|x_?min)", f"{_BOX}(y1?|top|y_?min)"
 _TRACK = "(track|object|obj|target)(_?id)?"
-# What a header may call each column. No format has a centre.
+# What a header may call each column.
 _HEADINGS = {
     "frame": r"frame\w*",
     "id": f"{_TRACK}|id",
@@ -28,7 +28,8 @@ _HEADINGS = {
     "ymin": _TOP,
     "xmax": f"{_BOX}(x_?(max|2)|right)",
     "ymax": f"{_BOX}(y_?(max|2)|bottom)",
-    "centre": f"{_BOX}([xy]_?(c|center)|c[xy])",
+    "cx": f"{_BOX}(x|x_?(c|center|centre)|(c|center|centre)_?x)",
+    "cy": f"{_BOX}(y|y_?(c|center|centre)|(c|center|centre)_?y)",
 }
 
 
@@ -37,7 +38,7 @@ def read_table(
 ) -> NumberTable:
     """With at least the columns that `layout` names, even if it has no rows."""
     table, due = NumberTable.read(path, text_columns=text_columns, widest=widest), ",".join(layout)
-    titles = [line for line in table.preamble if not _is_header(path, split_line(line), layout) and line[0] != "#"]
+    titles = [line for line in table.preamble if not is_header(path, split_line(line), layout) and line[0] != "#"]
     rows, width = table.values.shape
     if titles and not rows:
         raise InputError(f"{path}: no rows of {due}. The file begins with {shorten(titles[0])!r}.")
@@ -50,7 +51,8 @@ def read_table(
     return table
 
 
-def _is_header(path: Path, cells: list[str], layout: Sequence[str]) -> bool:
+def is_header(path: Path, cells: list[str], layout: Sequence[str]) -> bool:
+    """Whether the cells name the columns. Names in another order are an error."""
     named = [
         (column, due, meanings)
         for column, (cell, due) in enumerate(zip(cells, layout, strict=False))

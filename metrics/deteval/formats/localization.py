@@ -79,7 +79,7 @@ def read_predictions(path: Path, scores: PathLike | None = None) -> CascadePredi
 
 
 def with_scores(predictions: CascadePredictions, path: Path) -> CascadePredictions:
-    lines, detections = TextLines(path, [path]), predictions.lines
+    lines, detections = TextLines(path, [path], ()), predictions.lines
     counts, scores = _counted_groups(lines, 0, 1, "A line is the number of scores, and then the scores.")
     if len(lines) != len(detections):
         longer = max(lines, detections, key=len)
@@ -94,13 +94,13 @@ def with_scores(predictions: CascadePredictions, path: Path) -> CascadePredictio
         lambda line: (
             f"{counted(counts[line], 'score')}, but {detections.locate(line)} has {counted(boxes[line], 'box')}"
         ),
-        "The two files must list the same detections in the same order.",
+        "The two files must list the same detections in the same order. Ground truth comes first, predictions second.",
     )
     return replace(predictions, scores=scores[:, 0] + 0.0)
 
 
 def _read_boxes(path: Path) -> tuple[_Boxes, Floats]:
-    lines = TextLines(path, [path])
+    lines = TextLines(path, [path], ("path", "count", "x", "y", "w", "h"))
     layout = "A line is an image's path without spaces, the number of boxes, and `x y width height` for each."
     counts, numbers = _counted_groups(lines, 1, 4, layout)
     source = _Boxes(str(path), lines=lines, line=np.repeat(np.arange(len(lines), dtype=np.int32), counts))

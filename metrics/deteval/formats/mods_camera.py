@@ -63,7 +63,7 @@ class DatasetFolder:
 def _read_camera(path: Path) -> Camera:
     import cv2
 
-    storage, text = cv2.FileStorage(), read_text(path)
+    storage, text = cv2.FileStorage(), "\n".join(read_text(path).splitlines()) + "\n"
     if sum(map(text.count, _OPENING_MARKS)) > MOST_OPENING_MARKS:
         raise InputError(
             f"{path}: too long or too deeply nested for a calibration. The limit is {MOST_OPENING_MARKS:,} of the "

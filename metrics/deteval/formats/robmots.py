@@ -80,7 +80,7 @@ def benchmark_folders(path: Path, wanted: Collection[str] | None = None) -> dict
     if not found:
         raise InputError(
             f"{path}: no ground truth here. Expected one split, with <benchmark>/seqmap.txt, clsmap.txt and data/, and "
-            f"found {some(entry.name for entry in entries)}. Ground truth comes before the predictions."
+            f"found {some(entry.name for entry in entries)}. Ground truth comes first."
         )
     if missing := [name for name in wanted or () if name not in found]:
         raise InputError(f"{path}: no ground truth for the benchmark {some(missing, 8)}. It has {some(found, 8)}.")

@@ -1,6 +1,7 @@
 """Finds the files of each sequence in the folder layouts that MOTChallenge uses."""
 
 import configparser
+import re
 from pathlib import Path
 
 from deteval.data.catalog import Attribute
@@ -72,13 +73,13 @@ def sequence_attributes(folder: Path) -> dict[str, Attribute]:
     """What the sequence's seqinfo.ini says, if it has one."""
     if (info := _info_file(folder)) is None:
         return {}
-    parser = configparser.ConfigParser(interpolation=None)
+    parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
     try:
         parser.read_file(read_text(info).splitlines(), str(info))
     except configparser.Error as error:
         raise InputError(f"{info}: not an ini file: {error}") from None
     attributes: dict[str, Attribute] = {
-        _ATTRIBUTE_NAMES.get(key, key): int(value) if value.isdecimal() and len(value) < 18 else value
+        _ATTRIBUTE_NAMES.get(key, key): _attribute(value)
         for section in parser.sections()
         if section.lower() == "sequence"
         for key, value in parser[section].items()
@@ -86,3 +87,7 @@ def sequence_attributes(folder: Path) -> dict[str, Attribute]:
     if not isinstance(length := attributes.get("length"), int):
         raise InputError(f"{info}: seqLength under [Sequence] must be the number of frames, and is {length!r}.")
     return attributes
+
+
+def _attribute(written: str) -> Attribute:
+    return int(number[1]) if (number := re.fullmatch(r'"?(\d{1,17})(\.0*)?"?', written)) else written

@@ -14,26 +14,57 @@ from deteval.data.source import Source
 from deteval.errors import InputError, counted, shorten
 from deteval.files import read_text
 from deteval.formats.comments import ERROR_VALUE
+from deteval.formats.headed_table import is_header
 from deteval.kernels.fields import split_fields
+from deteval.kernels.pairs import starts_of
 
 _REST_OF_LINE = re.compile(rb"[^\r\n]*")
-# The first line of five or more cells, as a spreadsheet saves them.
-_CELLS = re.compile(r"[^\s,;]+ ?([,;])(?: ?[^\s,;]+ ?\1){3,} ?[^\s,;]+[,; ]*(?:[\r\n]|$)")
+# A line of three or more cells and no other spaces, as a spreadsheet saves them.
+_CELLS = re.compile(r"^[^\s,;#]+ ?([,;])(?: ?[^\s,;]+ ?\1)+ ?[^\s,;]+[,; ]*\r?$", re.MULTILINE)
+# A class may be called `player #1`, so after a row only a # that stands alone begins a comment.
+_COMMENT_AFTER_ROW = re.compile(r"#(?<=[ \t]#)[ \t][^\r\n]*")
+# Nothing that could be part of a damaged row: a number, a path, a missing value.
+_WORD_OF_HEADING = re.compile(r"(?!(nan|inf|infinity)$)[<(]?[^\W\d][\w-]*[>):]?", re.IGNORECASE)
 _LEADING_ERROR_VALUE = re.compile(rf"^[ \t]*({ERROR_VALUE}\S*)", re.MULTILINE)
 
 
 class TextLines:
     """The lines of several files, one after the other, less blank ones and `#` comments.
 
-    Line i has the fields values[starts[i]:starts[i + 1]]; one that is no number is NaN.
+    Line i has the fields values[starts[i]:starts[i + 1]]; one that is no number is NaN. Given the `layout`
+    of the columns, commas or semicolons may part them too, and a file's title or header is passed over.
     """
 
-    def __init__(self, name: Path, paths: Sequence[Path]) -> None:
-        contents = [_parted_by_spaces(path) for path in paths]
+    def __init__(self, name: Path, paths: Sequence[Path], layout: Sequence[str] | None = None) -> None:
+        contents = [(read_text(path) if layout is None else _parted_by_spaces(path)).encode() for path in paths]
         self._name, self._paths, self._content = str(name), paths, b"\n".join(contents)
         self._offsets = list(accumulate((len(content) + 1 for content in contents), initial=0))
         self.values, self.starts, self._begins, self._first_ends = split_fields(self._content)
         self.widths = np.diff(self.starts)
+        if layout is not None and (headings := self._headings(layout)):
+            rows = np.ones(len(self), bool)
+            rows[headings] = False
+            self.values, self.widths = self.values[np.repeat(rows, self.widths)], self.widths[rows]
+            self.starts, self._begins, self._first_ends = (
+                starts_of(self.widths),
+                self._begins[rows],
+                self._first_ends[rows],
+            )
+
+    def _headings(self, layout: Sequence[str]) -> list[int]:
+        """A title counts as one only if rows follow, since a file of words may be an error message."""
+        found: list[int] = []
+        if not (ends_in_word := np.isnan(self.values[self.starts[1:] - 1])).any():
+            return found
+        bounds = np.searchsorted(self._begins, self._offsets).tolist()
+        for path, first, stop in zip(self._paths, bounds, bounds[1:], strict=False):
+            for line in range(first, stop):
+                words = self.fields(line) if ends_in_word[line] else []
+                if not (2 < len(words) == len(set(words)) and all(map(_WORD_OF_HEADING.fullmatch, words))):
+                    break
+                if is_header(path, words, layout) or line + 1 < stop:
+                    found.append(line)
+        return found
 
     @property
     def source(self) -> Source:
@@ -76,7 +107,7 @@ class TextLines:
         self.source.refuse(
             wrong,
             fault or (lambda line: f"{counted(int(self.widths[line]), 'field')} in {self.quote(line)}"),
-            layout + " The file may be cut off." * ends_file,
+            layout + " The file may be cut off." * ends_file + " A heading needs a # before it." * bool(wrong[0]),
         )
 
     def refuse_field(self, place: int) -> None:
@@ -94,14 +125,18 @@ class TextLines:
         return f"{self._paths[file]}, line {len(self._content[self._offsets[file] : begin + 1].splitlines())}"
 
 
-def _parted_by_spaces(path: Path) -> bytes:
+def _parted_by_spaces(path: Path) -> str:
     text = read_text(path)
-    if "#" in text and (found := _LEADING_ERROR_VALUE.search(text)):
-        line = text.count("\n", 0, found.end()) + 1
-        raise InputError(f"{path}, line {line}: {shorten(found[1])!r} is a spreadsheet's error. Correct the cell.")
-    if ("," in text or ";" in text) and (cells := _CELLS.match(text.lstrip())):
-        text = text.replace(cells[1], " ")
-    return text.encode()
+    if "#" in text:
+        if found := _LEADING_ERROR_VALUE.search(text):
+            line = text.count("\n", 0, found.end()) + 1
+            raise InputError(f"{path}, line {line}: {shorten(found[1])!r} is a spreadsheet's error. Correct the cell.")
+        text = _COMMENT_AFTER_ROW.sub("", text)
+    if ("," in text or ";" in text) and (cells := _CELLS.search(text)):
+        # An empty cell keeps its place, or the later ones would move up a column.
+        rows = (line.rstrip(cells[1] + " \t") for line in text.splitlines())
+        return "\n".join(row and " ".join(cell.strip() or '""' for cell in row.split(cells[1])) for row in rows)
+    return text
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,7 +42,7 @@ def read_attributes(path: Path, names: Sequence[str], videos: Container[str]) ->
         if len(values) != len(cells) or len(values) != len(names) or video in found:
             raise InputError(
                 f"{path}, line {number}: {shorten(line)!r}. Give each video one line of video,{','.join(names)}, "
-                "in positive whole numbers."
+                "in positive whole numbers." + " The file may be cut off." * (len(cells) < len(names))
             )
         found[video] = dict(zip(names, values, strict=True))
     return found

@@ -1,6 +1,7 @@
 """Pascal VOC: XML annotations, the development kit's result files, and text files of pixel corners per image."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,7 +65,10 @@ def read_ground_truth(
     paths = list(files.values())
     objects = (_read_xml if plain_name(paths[0]).suffix.lower() == ".xml" else _read_text)(path, paths)
     source = objects.source
-    label = KeyColumn.of(objects.names, "class", source)
+    # macOS writes an accent as a character of its own, which must not make a second class.
+    spellings: dict[str, str] = {}
+    names = [spellings.setdefault(unicodedata.normalize("NFC", name), name) for name in objects.names]
+    label = KeyColumn.of(names, "class", source)
     if class_names is None:
         classes = Classes.of(((key, str(key)) for key in label.keys), source)
     else:
@@ -85,8 +89,8 @@ def read_ground_truth(
 def read_predictions(path: Path) -> FileNamedPredictions:
     files, warnings = prediction_files(path)
     classes = _devkit_classes(path, files)
-    lines = TextLines(path, list(files.values()))
     layout = f"{'image' if classes else 'class'} score xmin ymin xmax ymax"
+    lines = TextLines(path, list(files.values()), layout.split())
     names, numbers = _names_and_numbers(lines, lines.widths, layout, numbers_in_names=bool(classes))
     of_line = KeyColumn.of(names, "name", lines.source)
     if classes:
@@ -136,11 +140,12 @@ def _read_xml(folder: Path, paths: list[Path]) -> _Objects:
 
 
 def _read_text(folder: Path, paths: list[Path]) -> _Objects:
-    lines = TextLines(folder, paths)
+    layout = "class xmin ymin xmax ymax"
+    lines = TextLines(folder, paths, layout.split())
     difficult = np.isnan(lines.values[lines.starts[1:] - 1])
     for line in np.flatnonzero(difficult).tolist():
         difficult[line] = lines.fields(line)[-1].lower() == "difficult"
-    names, corners = _names_and_numbers(lines, lines.widths - difficult, "class xmin ymin xmax ymax")
+    names, corners = _names_and_numbers(lines, lines.widths - difficult, layout)
     return _Objects(lines.source, [{}] * len(paths), lines.files(), names, corners, difficult)
 
 

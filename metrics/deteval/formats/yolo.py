@@ -27,6 +27,7 @@ ScoreColumn = Literal["last", "second"]
 # A box may reach past the edge of its image, but a number beyond this is in pixels.
 LARGEST_FRACTION = 2.0
 MOST_CLASSES = 100_000
+_BOX = ("cx", "cy", "w", "h")
 
 
 def read_ground_truth(
@@ -38,7 +39,7 @@ def read_ground_truth(
     files = label_files(path, ".txt")
     if not files:
         raise InputError(f"{path}: no .txt label files here, only {some(e.name for e in visible_entries(path))}.")
-    lines = TextLines(path, list(files.values()))
+    lines = TextLines(path, list(files.values()), ("class", *_BOX))
     lines.refuse_widths(
         lines.widths != 5,
         "A label is `class cx cy w h`. Six fields are a prediction (are the two arguments swapped?); more are a "
@@ -78,7 +79,8 @@ def read_predictions(
     if score_column not in ("last", "second"):
         raise InputError(f"`score_column` is {score_column!r}; give 'last' or 'second'.")
     files, warnings = prediction_files(path)
-    lines = TextLines(path, list(files.values()))
+    layout = ("class", *_BOX, "score") if score_column == "last" else ("class", "score", *_BOX)
+    lines = TextLines(path, list(files.values()), layout)
     lines.refuse_widths(
         ~np.isin(lines.widths, (6, 7)),
         "A prediction is `class cx cy w h score`, perhaps with a track id. Ultralytics writes the score only with "

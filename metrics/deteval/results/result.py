@@ -39,7 +39,8 @@ class Result:
         self.signature = signature
         # One NaN object for all, because dicts compare by identity first: equal results then have equal metrics.
         self.metrics = {name: math.nan if value is None or value != value else value for name, value in metrics.items()}
-        self.warnings = tuple(warnings)
+        # They quote paths, which in some locales hold bytes that no report could encode.
+        self.warnings = tuple(text.encode(errors="surrogateescape").decode(errors="replace") for text in warnings)
         self.slice_name = slice_name
         self._evidence = evidence
         # It holds the inputs, so `evaluate` sets it only for a score near zero.

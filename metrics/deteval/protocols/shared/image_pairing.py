@@ -1,5 +1,6 @@
 """Finds each predicted image in the ground truth when one side knows its images by their files."""
 
+import unicodedata
 from dataclasses import replace
 
 from deteval.data.catalog import Units
@@ -124,7 +125,8 @@ class _Names:
 
 
 def stem_of(path: str) -> str:
-    name = path.replace("\\", "/").rpartition("/")[2]
+    # macOS writes an accent in a file's name as a character of its own.
+    name = unicodedata.normalize("NFC", path).replace("\\", "/").rpartition("/")[2]
     return name.rpartition(".")[0] if name.lower().endswith(SUFFIXES) else name
 
 
