@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import deteval
 from deteval import GroundTruth, InputError, InputWarning, Predictions
-from deteval.formats import coco_shapes
+from deteval.formats import coco_shapes, json_file
 from support.masks import dataset, evaluate_files, result
 from support.oracles import assert_agrees, pycocotools_metrics
 
@@ -41,6 +41,7 @@ def random_scene(seed, points):
 @given(seed=st.integers(0, 2**32), sigmas=st.none() | st.lists(st.floats(0.02, 0.2), min_size=1, max_size=5))
 def test_random_scenes_agree_with_pycocotools(tmp_path, monkeypatch, seed, sigmas):
     monkeypatch.setattr(coco_shapes, "RECORDS_PER_TASK", 7)
+    monkeypatch.setattr(json_file, "BYTES_PER_PIECE", 500)
     truth, results = random_scene(seed, len(sigmas) if sigmas else 17)
     ours = evaluate_files(tmp_path, truth, results, "keypoints", keypoint_sigmas=sigmas, indent=seed % 2 or None)
     parameters = {"kpt_oks_sigmas": np.array(sigmas)} if sigmas else {}
@@ -98,7 +99,7 @@ def test_num_keypoints_overrules_the_flags_with_a_warning(tmp_path):
         ([POSE], [{"keypoints": [5, 5, 1] * 14}], "a pose has 14 keypoints, but there are sigmas for 17"),
         ([POSE], [POSE, {"keypoints": [[5, 5, 1]] * 17}], r"\[1\]: `keypoints` is not one flat list"),
         ([POSE], [POSE, {"keypoints": [5, math.nan, 1] * 17}], r"\[1\]: `keypoints` is not one flat list of finite"),
-        ([POSE], [POSE, {"keypoints": [5, None, 1] * 17}], r"\[1\]: keypoint 0 is"),
+        ([POSE], [POSE, {"keypoints": [5, None, 1] * 17}], r"\[1\]: `keypoints` is not .* got `null` - at `\$\[1\]"),
     ],
 )
 def test_input_that_cannot_be_scored(tmp_path, annotations, results, cause):

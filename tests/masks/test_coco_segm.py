@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import deteval
 from deteval import GroundTruth, InputError, InputWarning, Predictions
-from deteval.formats import coco_shapes
+from deteval.formats import coco_shapes, json_file
 from support.masks import counts_of, dataset, evaluate_files, rectangle, result, rle_of
 from support.oracles import assert_agrees, pycocotools_metrics
 
@@ -37,6 +37,7 @@ def random_scene(seed, boxed):
 @given(seed=st.integers(0, 2**32), boxed=st.booleans(), agnostic=st.booleans())
 def test_random_scenes_agree_with_pycocotools(tmp_path, monkeypatch, seed, boxed, agnostic):
     monkeypatch.setattr(coco_shapes, "RECORDS_PER_TASK", 5)
+    monkeypatch.setattr(json_file, "BYTES_PER_PIECE", 500)
     truth, results = random_scene(seed, boxed)
     ours = evaluate_files(tmp_path, truth, results, "segm", class_agnostic=agnostic)
     assert_agrees(ours, pycocotools_metrics(truth, results, "segm", useCats=not agnostic))

@@ -38,6 +38,10 @@ class Units:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def __deepcopy__(self, memo: object) -> "Units":
+        """Ids and attributes are scalars, and visiting each would take as long as reading them did."""
+        return Units(self.kind, list(self.ids), list(map(dict, self.attributes)))
+
     def name(self, index: int) -> str:
         return str(self.attributes[index].get("file_name", self.ids[index]))
 

@@ -49,7 +49,7 @@ class Masks:
 
     @classmethod
     def from_text(
-        cls, text: bytes | bytearray, first: Integers, stop: Integers, sizes: ArrayLike, source: Source
+        cls, text: bytes | memoryview, first: Integers, stop: Integers, sizes: ArrayLike, source: Source
     ) -> "Masks":
         """From the compressed RLE strings text[first[m]:stop[m]], which spares a reader making an object of each."""
         if not ((first >= 0) & (first <= stop) & (stop <= len(text))).all():

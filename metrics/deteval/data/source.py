@@ -35,6 +35,10 @@ def noting_faults(faults: list[str]) -> Iterator[None]:
         _noted.reset(token)
 
 
+def is_noting_faults() -> bool:
+    return _noted.get() is not None
+
+
 def raise_or_note(message: str) -> None:
     if (faults := _noted.get()) is None:
         raise InputError(message)

@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 
 from deteval.data.source import raise_or_note
 from deteval.errors import InputError, shorten
@@ -14,22 +16,55 @@ from deteval.files import read_bytes, read_text
 
 Shape = TypeVar("Shape")
 
+NOT_AS_EXPECTED = (msgspec.DecodeError, UnicodeError, RecursionError)
+# Few enough that a piece's records stay in the processor's cache, and that the next piece reuses their memory.
+BYTES_PER_PIECE = 2**15
+_BYTES_FOR_HUGE_PAGES = 2**22
+_BETWEEN_OBJECTS = re.compile(rb"\}\s*,\s*\{")
+
 
 def read_json(path: Path, shape: type[Shape], advise: Callable[[Any], str]) -> Shape:
     """`advise` is given the whole document if it does not fit, and says what the file should hold."""
+    return decode_json(json_content(path), path, shape, advise)
+
+
+def json_content(path: Path) -> memoryview:
+    """NumPy asks the system for huge pages, with which a large file is read in a third of the time."""
+    with suppress(OSError, ValueError):
+        is_large = type(path) is type(Path()) and path.stat().st_size >= _BYTES_FOR_HUGE_PAGES
+        if is_large and (content := np.fromfile(path, np.uint8).data)[:1] in (b"[", b"{"):
+            return content
+    return memoryview(read_bytes(path))
+
+
+def decode_json(content: memoryview, path: Path, shape: type[Shape], advise: Callable[[Any], str]) -> Shape:
     try:
-        return msgspec.json.decode(read_bytes(path), type=shape)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return msgspec.json.decode(content, type=shape)
+    except NOT_AS_EXPECTED:
         pass
     # Only a search for every fault gets to the second turn, which reads on past NaN.
     for stand_in in ("<{}>".format, lambda constant: 0):
         document = _as_python_wrote_it(path, stand_in)
         try:
             return msgspec.json.decode(msgspec.json.encode(document), type=shape)
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        except NOT_AS_EXPECTED as error:
             fault = f"{path}{_misfit(document, str(error))} {advise(document)}"
         raise_or_note(fault)
     raise InputError(fault)
+
+
+def decode_in_pieces(content: memoryview, record: type[Shape]) -> Iterator[list[Shape]]:
+    """The objects of a list, some at a time. Raises one of `NOT_AS_EXPECTED` if it has to be decoded whole.
+
+    The list is cut where two objects seem to meet. If that is inside a record or a string, the piece before the cut is
+    not JSON, so no wrong cut goes unnoticed.
+    """
+    decoder = msgspec.json.Decoder(list[record])  # type: ignore[valid-type]
+    start, opening = 0, b""
+    while cut := _BETWEEN_OBJECTS.search(content, start + BYTES_PER_PIECE):
+        yield decoder.decode(b"".join((opening, content[start : cut.start()], b"}]")))
+        start, opening = cut.end(), b"[{"
+    yield decoder.decode(opening + content[start:])
 
 
 def _as_python_wrote_it(path: Path, stand_in: Callable[[str], object]) -> Any:

@@ -10,8 +10,11 @@ import numpy as np
 from deteval.data.arrays import Array
 from deteval.data.catalog import Classes, Units
 from deteval.data.ground_truth import GroundTruth
-from deteval.formats.coco import Box, Category, Id, JsonList, boxes_of, ids_of, image_entries, read_predictions
-from deteval.formats.json_file import read_json
+from deteval.formats.cache import decode_once
+from deteval.formats.coco import read_predictions
+from deteval.formats.coco_records import Box, Category, Id, JsonList, checked_boxes, ids_of, image_entries
+from deteval.formats.json_file import decode_json, json_content
+from deteval.kernels.records import number_rows
 
 __all__ = ["OCCLUSION_RATIOS", "PEDESTRIAN_ID", "read_ground_truth", "read_predictions"]
 
@@ -40,7 +43,11 @@ class _Dataset(msgspec.Struct):
 
 def read_ground_truth(path: Path) -> GroundTruth:
     """A measure that an annotation lacks is NaN. Whether it is needed depends on the setting."""
-    dataset = read_json(path, _Dataset, _advice)
+    return decode_once(_decode_ground_truth, json_content(path), path)
+
+
+def _decode_ground_truth(content: memoryview, path: Path) -> GroundTruth:
+    dataset = decode_json(content, path, _Dataset, _advice)
     source, annotations = JsonList(str(path), "annotations"), dataset.annotations
     for image in dataset.images:
         if "im_name" in image:
@@ -63,7 +70,7 @@ def read_ground_truth(path: Path) -> GroundTruth:
         classes=classes,
         unit=units.index(ids_of(annotations, "image_id", source), source, "Add it to `images`."),
         label=classes.index(ids_of(annotations, "category_id", source), source, "Add it to `categories`."),
-        boxes=boxes_of([annotation.bbox for annotation in annotations], source),
+        boxes=checked_boxes(number_rows(annotations, "bbox", 4), source),
         extras=extras,
     )
 

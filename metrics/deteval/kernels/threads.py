@@ -1,6 +1,5 @@
 """Runs kernels side by side. Work is split only where the split cannot change a result."""
 
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -9,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from deteval.data.arrays import Array
-from deteval.errors import InputError
+from deteval.environment import usable_cpus, whole_setting
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -18,11 +17,7 @@ ROWS_WORTH_A_THREAD = 50_000
 
 
 def thread_count() -> int:
-    if setting := os.environ.get("DETEVAL_THREADS"):
-        if not setting.isdecimal() or int(setting) < 1:
-            raise InputError(f"DETEVAL_THREADS is {setting!r}; set it to a positive whole number.")
-        return int(setting)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return whole_setting("DETEVAL_THREADS", usable_cpus())
 
 
 def run_each(function: Callable[[Item], Done], items: Iterable[Item], rows: int) -> list[Done]:

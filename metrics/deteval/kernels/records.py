@@ -1,0 +1,51 @@
+"""Copies one field of decoded records to a column, several times as fast as `map` and `numpy.fromiter` do."""
+
+from typing import Any
+
+import cython
+import numpy as np
+from cython.cimports.deteval.kernels.views import DoubleRowsOut, DoublesOut, Index, IndicesOut, Size
+from cython.cimports.libc.math import NAN
+
+from deteval.data.arrays import Floats, Indices
+
+
+def number_column(records: list[Any], field: str) -> Floats:
+    """NaN for None."""
+    column = np.empty(len(records))
+    numbers: DoublesOut = column
+    row: Size
+    for row in range(len(records)):
+        value = getattr(records[row], field)
+        numbers[row] = NAN if value is None else value
+    return column
+
+
+def number_rows(records: list[Any], field: str, width: Size) -> Floats:
+    """Of a field that is a tuple of numbers. A row is NaN for None, and for a tuple that is not `width` long."""
+    column = np.empty((len(records), width))
+    numbers: DoubleRowsOut = column
+    row: Size
+    place: Size
+    for row in range(len(records)):
+        values: tuple[Any, ...] | None = getattr(records[row], field)
+        if values is None or len(values) != width:
+            numbers[row, :] = NAN
+        else:
+            for place in range(width):
+                numbers[row, place] = values[place]
+    return column
+
+
+def code_column(records: list[Any], field: str, position: dict[Any, Any]) -> Indices:
+    """Each value's `position`. One that is not there yet is given the next."""
+    column = np.empty(len(records), np.int32)
+    codes: IndicesOut = column
+    row: Size
+    for row in range(len(records)):
+        value = getattr(records[row], field)
+        code = position.get(value)
+        if code is None:
+            code = position[value] = len(position)
+        codes[row] = cython.cast(Index, code)
+    return column
