@@ -33,7 +33,7 @@ def sheets(evidence: Evidence) -> Iterator[tuple[str, Sheet]]:
             yield benchmark.name, sheet
         yield benchmark.name, sheet_of(ALL, None, by_sequence(own, benchmark.agnostic))
         if combined:
-            yield benchmark.name, Sheet(CLASS_AVERAGED, {}, class_average(combined))
+            yield benchmark.name, class_average(CLASS_AVERAGED, combined)
             yield (
                 benchmark.name,
                 sheet_of(POOLED, None, {name: np.array([row[name] for row in sums]) for name in sums[0]}),

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 import click
+import numpy as np
 from tabulate import tabulate
 
 from deteval.errors import printable
@@ -24,11 +25,11 @@ def is_reported(sheet: Sheet, flags: Flags) -> bool:
 
 
 def print_sheet(sheet: Sheet, title: str, families: Collection[str], flags: Flags) -> None:
-    rows = {} if flags.print_only_combined else sheet.sequences
+    rows = [] if flags.print_only_combined else [(name, sheet.row(index)) for index, name in enumerate(sheet.sequences)]
     for family, fields in SUMMARY_FIELDS.items():
         if family in (*families, "Count"):
             names = fields.split()
-            cells = [[name, *_summary(row, names)] for name, row in [*rows.items(), (COMBINED, sheet.combined)]]
+            cells = [[name, *_summary(row, names)] for name, row in [*rows, (COMBINED, sheet.combined)]]
             print_table([f"{family}: {title}-{sheet.name}", *names], cells)
 
 
@@ -44,7 +45,9 @@ def write_sheet(sheet: Sheet, title: str, families: Collection[str], folder: Pat
     if flags.output_detailed:
         names = _fields(DETAILED_FIELDS, families)
         header = [column for name in names for column in _columns(name, sheet.combined)]
-        rows = [[name, *_details(row, names)] for name, row in [*sheet.sequences.items(), (COMBINED, sheet.combined)]]
+        rows = [
+            [name, *cells] for name, cells in zip([*sheet.sequences, COMBINED], _details(sheet, names), strict=True)
+        ]
         write_csv(folder / f"{sheet.name}_detailed.csv", [["seq", *header], *rows])
     if flags.plot_curves and "HOTA" in families:
         from pytest_deteval.report.plots.hota import plot_hota
@@ -78,9 +81,17 @@ def _columns(name: str, row: Row) -> list[str]:
     return [f"{name}___{suffix}" for suffix in (*_PERCENTS, "AUC")] if row[name].ndim else [name]
 
 
-def _details(row: Row, names: Sequence[str]) -> list[float]:
+def _details(sheet: Sheet, names: Sequence[str]) -> list[list[str]]:
+    """Equal rows are worded once: most classes are absent from most sequences."""
+    contents = [row.tobytes() for row in np.column_stack([sheet.fields[name] for name in names])]
+    distinct = {content: index for index, content in enumerate(contents)}
+    worded = {content: _detailed_row(sheet.row(index), names) for content, index in distinct.items()}
+    return [worded[content] for content in contents]
+
+
+def _detailed_row(row: Row, names: Sequence[str]) -> list[str]:
     cells: list[float] = []
     for name in names:
         value = row[name].tolist()
         cells += [*value, fmean(value)] if row[name].ndim else [int(value) if name in COUNTS else value]
-    return cells
+    return list(map(str, cells))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -44,13 +45,20 @@ Row = Mapping[str, Array]  # a field is one number, or one for each threshold
 @dataclass(frozen=True)
 class Sheet:
     name: str
-    sequences: Mapping[str, Row]
-    combined: Row
+    sequences: Sequence[str]
+    fields: Mapping[str, Array]  # each with a row for every sequence, and then the combined one
+
+    def row(self, index: int) -> Row:
+        return {name: values[index] for name, values in self.fields.items()}
+
+    @cached_property
+    def combined(self) -> Row:
+        return self.row(-1)
 
 
-def rows_of(totals: Mapping[str, Floats], *, single_sequences: bool) -> list[Row]:
+def _fields_of(totals: Mapping[str, Floats], *, single_sequences: bool) -> dict[str, Array]:
     matches = totals["hota_matches"]
-    fields = {
+    return {
         **scoring.figures(totals, single_sequences=single_sequences),
         **hota.curves(totals),
         "HOTA_TP": matches,
@@ -62,20 +70,22 @@ def rows_of(totals: Mapping[str, Floats], *, single_sequences: bool) -> list[Row
         "num_non_empty_timesteps": totals["frames_with_boxes"],
         "num_gt_tracks": totals["GT_IDs"],
     }
-    return [{name: values[row] for name, values in fields.items()} for row in range(len(matches))]
 
 
 def sheet_of(name: str, sequences: Sequence[str] | None, totals: Mapping[str, Floats]) -> Sheet:
     """`totals` has a row for each of `sequences`. Without their names, only the combined row is made."""
-    [combined] = rows_of({key: values.sum(0, keepdims=True) for key, values in totals.items()}, single_sequences=False)
-    rows = zip(sequences, rows_of(totals, single_sequences=True), strict=True) if sequences else ()
-    return Sheet(name, dict(sorted(rows, key=lambda row: row[0])), combined)
+    combined = _fields_of({key: values.sum(0, keepdims=True) for key, values in totals.items()}, single_sequences=False)
+    if not sequences:
+        return Sheet(name, (), combined)
+    order, single = np.argsort(sequences), _fields_of(totals, single_sequences=True)
+    fields = {field: np.concatenate([values[order], combined[field]]) for field, values in single.items()}
+    return Sheet(name, sorted(sequences), fields)
 
 
-def class_average(rows: Sequence[Row]) -> Row:
+def class_average(name: str, rows: Sequence[Row]) -> Sheet:
     """Scores are averaged and counts added. An undefined score is left out."""
     combined = {}
     for field in rows[0]:
         values = np.array([row[field] for row in rows])
         combined[field] = values.sum(axis=0) if field in COUNTS else mean_of_defined(values.T)
-    return combined
+    return Sheet(name, (), {field: np.array([value]) for field, value in combined.items()})
