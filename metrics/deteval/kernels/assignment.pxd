@@ -6,8 +6,8 @@ cdef class Assigner:
     cdef LongsIn starts, row_starts, column_starts
     cdef IndicesIn column
     cdef DoublesIn weight
-    cdef LongsOut chosen, live_entry
-    cdef IndicesOut live_row, live_column
+    cdef LongsOut chosen, live_entry, partner
+    cdef IndicesOut live_row, live_column, place
     cdef DoublesOut best, second
     cdef BytesOut gone
     cdef Double margin

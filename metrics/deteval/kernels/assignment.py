@@ -5,7 +5,7 @@ Nearly all pairs have no real rival and are settled here. SciPy solves what is l
 
 import cython
 import numpy as np
-from cython.cimports.deteval.kernels.views import Double, DoubleRowsOut, Index, IndicesOut, LongsIn, Size
+from cython.cimports.deteval.kernels.views import Double, DoubleRowsOut, Index, IndicesOut, LongsIn, LongsOut, Size
 
 from deteval.data.arrays import Floats, Integers
 from deteval.kernels.pairs import Pairs
@@ -85,6 +85,7 @@ class Assigner:
         self.live_row, self.live_column = np.empty(entries, np.int32), np.empty(entries, np.int32)
         nodes = np.diff(row_starts + column_starts).max(initial=0)
         self.best, self.second, self.gone = np.empty(nodes), np.empty(nodes), np.empty(nodes, np.uint8)
+        self.place, self.partner = np.empty(nodes, np.int32), np.empty(nodes, np.int64)
 
     def settle(self, frame: Size) -> Size:
         """Chooses the pairs that outweigh their two best rivals together. Returns how many pairs stay undecided."""
@@ -146,8 +147,11 @@ def _solve_undecided(assigner: Assigner, frame: Size, left: Size) -> bool:
     """False, with nothing chosen, if there is a tie to break."""
     rows: Size = 0
     columns: Size = 0
-    place: IndicesOut = np.full(assigner.gone.shape[0], -1, np.int32)
+    place: IndicesOut = assigner.place
+    partner: LongsOut = assigner.partner
     edge: Size
+    for edge in range(left):
+        place[assigner.live_row[edge]], place[assigner.live_column[edge]] = -1, -1
     for edge in range(left):
         if place[assigner.live_row[edge]] < 0:
             place[assigner.live_row[edge]] = cython.cast(Index, rows)
@@ -161,17 +165,18 @@ def _solve_undecided(assigner: Assigner, frame: Size, left: Size) -> bool:
         cell[place[assigner.live_row[edge]], place[assigner.live_column[edge]]] = assigner.weight[
             assigner.live_entry[edge]
         ]
-    partner: LongsIn = _partners(matrix)
+    _find_partners(matrix, partner)
 
     row: Size
+    column: Size
     if assigner.break_ties:
         # The pairing is the only best one if it still wins with a handicap on each of its pairs.
-        counted = [row for row in range(rows) if partner[row] >= 0 and cell[row, partner[row]] > 0]
-        for row in counted:
-            cell[row, partner[row]] -= assigner.margin
-        again: LongsIn = _partners(matrix)
-        for row in counted:
-            if again[row] != partner[row]:
+        counted = [(row, partner[row]) for row in range(rows) if partner[row] >= 0 and cell[row, partner[row]] > 0]
+        for row, column in counted:
+            cell[row, column] -= assigner.margin
+        _find_partners(matrix, partner)
+        for row, column in counted:
+            if partner[row] != column:
                 return False
     for edge in range(left):
         if partner[place[assigner.live_row[edge]]] == place[assigner.live_column[edge]]:
@@ -189,7 +194,8 @@ def _solve_whole(assigner: Assigner, frame: Size) -> None:
     for row in range(cell.shape[0]):
         for entry in range(assigner.starts[first_row + row], assigner.starts[first_row + row + 1]):
             cell[row, assigner.column[entry] - first_column] = assigner.weight[entry]
-    partner: LongsIn = _partners(matrix)
+    partner: LongsOut = assigner.partner
+    _find_partners(matrix, partner)
     for row in range(cell.shape[0]):
         assigner.chosen[first_row + row] = -1
         for entry in range(assigner.starts[first_row + row], assigner.starts[first_row + row + 1]):
@@ -197,11 +203,15 @@ def _solve_whole(assigner: Assigner, frame: Size) -> None:
                 assigner.chosen[first_row + row] = entry
 
 
-def _partners(matrix: Floats) -> Integers:
-    """The column of each row, or -1."""
+@cython.cfunc
+def _find_partners(matrix: Floats, partner: LongsOut) -> cython.void:
+    """Writes the column of each row, or -1."""
     from scipy.optimize import linear_sum_assignment
 
+    rows: LongsIn
+    columns: LongsIn
     rows, columns = linear_sum_assignment(matrix, maximize=True)
-    partner = np.full(len(matrix), -1, np.int64)
-    partner[rows] = columns
-    return partner
+    pair: Size
+    partner[: len(matrix)] = -1
+    for pair in range(rows.shape[0]):
+        partner[rows[pair]] = columns[pair]
