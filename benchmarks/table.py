@@ -19,6 +19,7 @@ from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
+from routes import output_of
 from timing import measure
 from workload import COPIES, FULL, TENFOLD, Inputs, Row
 from workloads import WORKLOADS
@@ -198,6 +199,7 @@ def main():
     # An installed package has its bytecode. Without it, each new process would be timed compiling SciPy.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PYTHONPYCACHEPREFIX"] = str(arguments.cache.resolve() / "bytecode")
+    output_of(sys.executable, "-c", "import cv2, deteval, pytest, scipy.optimize, scipy.sparse.csgraph")
     print(machine(PACKAGES + (() if arguments.no_peers else PEER_PACKAGES)))
     with tempfile.TemporaryDirectory() as scratch:
         table = Table(Inputs(arguments.cache.resolve(), Path(scratch), arguments.given), not arguments.no_peers)
