@@ -79,10 +79,14 @@ def checked_format(box_format: str, source: Source) -> str:
     return box_format
 
 
-def box_column(values: ArrayLike, box_format: str, source: Source) -> Floats:
-    """A copy as float64 `xywh`. The type is converted before any arithmetic, which would overflow a small one."""
+def box_column(values: ArrayLike, box_format: str, source: Source, *, owned: bool = False) -> Floats:
+    """As float64 `xywh`: a copy, unless `values` are `owned`, and may be overwritten.
+
+    The type is converted before any arithmetic, which would overflow a small one.
+    """
     checked_format(box_format, source)
-    boxes = np.array(four_per_row(as_array(values, np.float64, "boxes", source), source), order="C")
+    given = four_per_row(as_array(values, np.float64, "boxes", source), source)
+    boxes = np.ascontiguousarray(given) if owned else given.copy()
     if not -COORDINATE_LIMIT < boxes.min(initial=0) <= boxes.max(initial=0) < COORDINATE_LIMIT:
         wild = ~(np.abs(boxes) < COORDINATE_LIMIT).all(axis=1)
         source.refuse_or_note(

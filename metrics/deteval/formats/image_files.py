@@ -51,6 +51,7 @@ def prediction_files(path: Path) -> tuple[dict[str, Path], list[str]]:
 
 
 def checked_boxes(numbers: Floats, box_format: columns.BoxFormat, source: Source) -> Floats:
-    boxes = columns.box_column(numbers, box_format, source)
+    """Overwrites `numbers`."""
+    boxes = columns.box_column(numbers, box_format, source, owned=True)
     columns.inverted_boxes(boxes, box_format, source)
     return boxes

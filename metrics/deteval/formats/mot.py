@@ -55,7 +55,7 @@ def _read_rows(folder: Path, files: dict[str, Path], seventh_column: str) -> Tra
         source=source,
         unit=source.unit_column(files),
         frame=columns.frame_column(joined(FRAME), source),
-        boxes=(boxes := columns.box_column(joined(BOX), "xywh", source)),
+        boxes=(boxes := columns.box_column(joined(BOX), "xywh", source, owned=True)),
         confidence=columns.finite_column(joined(CONFIDENCE), "confidence", "seventh column", source),
         # TrackEval truncates the class, which lets MOT15's world coordinates stand in that column.
         label=KeyColumn.of(np.trunc(joined(CLASS)), "class in column 8", source),

@@ -84,8 +84,11 @@ class TextLines:
 
     def fields(self, line: int) -> list[str]:
         """As they were written."""
+        return [field.decode() for field in self.encoded_fields(line)]
+
+    def encoded_fields(self, line: int) -> list[bytes]:
         text = _REST_OF_LINE.match(self._content, int(self._begins[line]))
-        return b" ".join(text[0].split()).decode().split(" ") if text else []
+        return text[0].split() if text else []
 
     def quote(self, line: int) -> str:
         return repr(shorten(" ".join(self.fields(line))))

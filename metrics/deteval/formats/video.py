@@ -137,7 +137,7 @@ class _Rows:
         self.source = _VideoFiles.of(folder, paths, counts)
         self.unit = self.source.unit_column(tables)
         self.frame = columns.frame_column(self.numbers(0), self.source)
-        self.boxes = columns.box_column(self.numbers(CORNERS), "xyxy", self.source)
+        self.boxes = columns.box_column(self.numbers(CORNERS), "xyxy", self.source, owned=True)
         columns.inverted_boxes(self.boxes, "xmin ymin xmax ymax", self.source)
 
     def numbers(self, column: int | slice) -> Floats:

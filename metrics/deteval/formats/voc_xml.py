@@ -28,7 +28,7 @@ def read_annotation(path: Path) -> tuple[dict[str, int], list[Annotated]]:
 
 
 def objects_in(root: ElementTree.Element, path: Path) -> Iterator[tuple[ElementTree.Element, Annotated]]:
-    if any(child.find(".//object") is not None for child in root):
+    if len(list(root.iter("object"))) > len(root.findall("object")):
         raise InputError(f"{path}: an <object> lies inside another element. Put each directly under <annotation>.")
     # Only direct children count: a person's head and hands are `part` elements with a name and box of their own.
     for number, element in enumerate((child for child in root if child.tag.lower() == "object"), 1):

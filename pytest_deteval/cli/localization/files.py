@@ -25,14 +25,14 @@ def summary_csv(lines: Sequence[Line], counts_by_image: Integers) -> bytes:
 
 def box_list(lines: Sequence[Line], predictions: CascadePredictions, chosen: Flags) -> bytes:
     """The chosen boxes, with their numbers as the detection file spells them."""
-    text, by_number = [], np.repeat(chosen, 4).tolist()
+    text, by_number = [], np.repeat(chosen, 4).tobytes()
     for index, (path, _, rows) in enumerate(lines):
         keep = by_number[4 * rows.start : 4 * rows.stop]
-        numbers = list(compress(predictions.lines.fields(index)[2:], keep)) if any(keep) else []
-        text.append(" ".join([path, str(len(numbers) // 4), *numbers]) + "\n")
-    return "".join(text).encode()
+        numbers = compress(predictions.lines.encoded_fields(index)[2:], keep) if True in keep else ()
+        text.append(b" ".join([f"{path} {keep.count(True) // 4}".encode(), *numbers]))
+    return b"\n".join([*text, b""])
 
 
 def curve_csv(points: CurvePoints) -> bytes:
-    rows = map("{:g},{:g},{:g}\n".format, *(column.tolist() for column in points))
-    return "".join(["threshold,recall,precision\n", *rows]).encode()
+    rows = b"%g,%g,%g\n" * len(points.threshold) % tuple(np.column_stack(points).ravel().tolist())
+    return b"threshold,recall,precision\n" + rows
