@@ -1,5 +1,6 @@
 """What is raised, or warned, about input, and the wording that those messages share."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 from itertools import islice
@@ -17,6 +18,12 @@ class UnknownMetricError(InputError, KeyError):
     """A metric was looked up under a name that the result does not have."""
 
     __str__ = InputError.__str__
+
+
+def warn_of(doubts: Iterable[str]) -> None:
+    """From the line that called the caller."""
+    for doubt in doubts:
+        warnings.warn(doubt, InputWarning, stacklevel=3)
 
 
 def shorten(text: str, width: int = 80) -> str:

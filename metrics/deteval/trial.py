@@ -1,10 +1,14 @@
 """One pair of inputs under one protocol, from pairing them to their Result."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.predictions import Predictions
+from deteval.errors import InputError
+from deteval.files import PathLike
 from deteval.protocols.base import Protocol
 from deteval.protocols.shared.class_pairing import pair_classes
 from deteval.protocols.shared.image_pairing import pair_entries
@@ -37,5 +41,29 @@ class Trial:
         truth, predictions = self.adapted()
         doubts = [*truth.warnings, *predictions.warnings]
         evidence = self.rules.match(truth, predictions, self.options, doubts)
+        doubts += self.rules.doubts(evidence, self.options)
         signature = Signature.of(self.rules, self.options, self.rules.digest(truth, self.options))
         return Result.summarizing(evidence, signature, warnings=doubts)
+
+
+def given_truth(rules: Protocol[Any], options: Any, given: GroundTruth | PathLike) -> GroundTruth:
+    if isinstance(given, GroundTruth):
+        return given
+    return rules.read_ground_truth(as_path(given, "ground_truth", GroundTruth), options)
+
+
+def given_predictions(
+    rules: Protocol[Any], options: Any, truth: GroundTruth, given: Predictions | PathLike
+) -> Predictions:
+    if isinstance(given, Predictions):
+        return given
+    return rules.read_predictions(as_path(given, "predictions", Predictions), truth, options)
+
+
+def as_path(given: object, argument: str, loaded: type) -> Path:
+    if isinstance(given, str | os.PathLike):
+        return Path(given)
+    mend = f"See {loaded.__name__}.from_images, from_table and from_arrays."
+    if isinstance(given, GroundTruth | Predictions):
+        mend = "The two arguments are swapped: ground truth comes first."
+    raise InputError(f"`{argument}` is a {type(given).__name__}, not a path or a {loaded.__name__}. {mend}")

@@ -58,6 +58,10 @@ class Units:
     def position(self) -> Mapping[Key, int]:
         return {key: index for index, key in enumerate(self.ids)}
 
+    @cached_property
+    def position_by_text(self) -> Mapping[str, int]:
+        return {str(key): index for index, key in enumerate(self.ids)}
+
     def select(self, indices: Sequence[int]) -> "Units":
         return Units(self.kind, [self.ids[i] for i in indices], [self.attributes[i] for i in indices])
 

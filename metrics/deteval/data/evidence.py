@@ -9,6 +9,9 @@ from deteval.data.arrays import Array, Flags
 from deteval.data.catalog import Units
 
 Table = Mapping[str, Array]
+# Each row's place in an input that is matched in parts. A protocol whose ties go by it passes it on from the
+# predictions' `extras` to its table, where it lasts until the parts are joined.
+PLACE = "place"
 
 
 @dataclass(frozen=True, eq=False)

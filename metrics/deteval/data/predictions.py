@@ -41,6 +41,7 @@ class Predictions:
     keypoints: Floats | None = None  # by row and keypoint: x, y and a flag
     unread: UnreadShapes | None = None
     file_per_unit: bool = False
+    is_partial: bool = False  # a batch, from which the other images or sequences may be absent
     box_format: str = "xywh"  # as the boxes were given; `boxes` is always xywh
     class_names: Mapping[int, str] | None = None  # what the detector itself calls its class numbers
     extras: Mapping[str, Array] = field(default_factory=dict)

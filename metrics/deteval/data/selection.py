@@ -5,7 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from deteval.data.arrays import Array, Floats
+from deteval.data.arrays import Array, Floats, Indices
+from deteval.data.catalog import Units
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import KeyColumn, factorize
 from deteval.data.masks import Masks
@@ -19,6 +20,20 @@ def true_rows(truth: GroundTruth, rows: Array) -> GroundTruth:
     return replace(
         _some_rows(truth, rows), unit=truth.unit[rows], label=None if truth.label is None else truth.label[rows]
     )
+
+
+def true_units(truth: GroundTruth, units: Units) -> GroundTruth:
+    """The ground truth of some of its units alone, with the shapes that have been decoded."""
+    renumbered = renumbering(truth.units, units)
+    part = true_rows(truth, np.flatnonzero(renumbered.take(truth.unit) >= 0))
+    return replace(part, units=units, unit=renumbered.take(part.unit), unread=None)
+
+
+def renumbering(whole: Units, part: Units) -> Indices:
+    """For each unit of the whole, its position in the part, or -1."""
+    renumbered = np.full(len(whole), -1, np.int32)
+    renumbered[[whole.position[key] for key in part.ids]] = np.arange(len(part))
+    return renumbered
 
 
 def predicted_rows(predictions: Predictions, rows: Array) -> Predictions:

@@ -1,5 +1,6 @@
 """MOTChallenge text files: `frame,id,x,y,w,h,` and then `consider,class` or `confidence[,class]`."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import KeyColumn
 from deteval.data.predictions import Predictions
 from deteval.formats.headed_table import read_table
+from deteval.formats.mask_rows import SequenceFile
 from deteval.formats.number_table import NumberTable, TableFiles
+from deteval.formats.on_disk import PredictionsOnDisk
 from deteval.formats.sequence_folders import SequenceFiles, ground_truth_files, prediction_files
 from deteval.formats.track_rows import TrackRows, track_column
 
@@ -39,6 +42,15 @@ def read_predictions(path: Path) -> Predictions:
 
 def predictions_from(path: Path, files: dict[str, Path]) -> Predictions:
     return _read_rows(path, files, "confidence").as_predictions()
+
+
+class BoxesOnDisk(PredictionsOnDisk):
+    @classmethod
+    def at(cls, path: Path) -> Predictions:
+        return cls.of(path, {name: SequenceFile(file, ()) for name, file in prediction_files(path).items()})
+
+    def _read(self, files: Mapping[str, SequenceFile]) -> Predictions:
+        return predictions_from(Path(self.source.name), {name: file.path for name, file in files.items()})
 
 
 def _read_rows(folder: Path, files: dict[str, Path], seventh_column: str) -> TrackRows:

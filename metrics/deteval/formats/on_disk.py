@@ -80,10 +80,18 @@ class PredictionsOnDisk(Predictions):
         )
 
     def load(self, names: Iterable[str]) -> Predictions:
-        loaded = read_rows(self.source.name, {name: self.files[name] for name in names}).as_predictions()
+        loaded = self._read({name: self.files[name] for name in names})
         for change in self.changes:
             loaded = change(loaded)
         return loaded
+
+    def _read(self, files: Mapping[str, SequenceFile]) -> Predictions:
+        return read_rows(self.source.name, files).as_predictions()
+
+
+def file_names(data: TruthOnDisk | PredictionsOnDisk, units: Units) -> Sequence[str]:
+    """Both sides have been paired, so a name that differs is that of a lone file."""
+    return [name if name in data.files else next(iter(data.files)) for name in map(str, units.ids)]
 
 
 def changed(predictions: Predictions, change: Callable[[Predictions], Predictions]) -> Predictions:

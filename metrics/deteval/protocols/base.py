@@ -3,7 +3,7 @@
 import math
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, TypeVar
@@ -12,15 +12,19 @@ import msgspec
 import numpy as np
 
 from deteval.data.arrays import Array, Indices
+from deteval.data.catalog import Units
 from deteval.data.curve import Curve
-from deteval.data.evidence import Evidence
+from deteval.data.evidence import Evidence, Table
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import Outcomes
 from deteval.data.predictions import Predictions
+from deteval.data.selection import true_units
 from deteval.errors import InputError, some, suggestion
 
 Options = TypeVar("Options", bound=msgspec.Struct)
 Better = Literal["higher", "lower"] | None
+# Given a table, and its rows by unit, the same rows in the order in which `match` leaves them.
+Ranking = Callable[[Table, Indices], Indices]
 
 
 class ClassMapOptions(msgspec.Struct, kw_only=True):
@@ -64,6 +68,16 @@ class Protocol(ABC, Generic[Options]):
     input_options: ClassVar[tuple[str, ...]] = ()
     path_options: ClassVar[tuple[str, ...]] = ()
 
+    # For streams, shards and executors: each table of the evidence whose rows do not stand by unit. None says that
+    # units cannot be matched apart. `unit_options` are those that choose some units, and are None by default.
+    rankings: Mapping[str, Ranking] | None = None
+    unit_options: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def module(self) -> str:
+        """What another process imports to know this protocol."""
+        return type(self).__module__
+
     @abstractmethod
     def metrics(self, options: Options) -> Mapping[str, Metric]: ...
 
@@ -72,6 +86,10 @@ class Protocol(ABC, Generic[Options]):
 
     def read_predictions(self, path: Path, truth: GroundTruth, options: Options) -> Predictions:
         return Predictions.read(path, format=self.name)
+
+    def open_predictions(self, path: Path, truth: GroundTruth, options: Options) -> Predictions:
+        """For an executor. Where each unit has a file, its rows may be left there for the worker's `match` to read."""
+        return self.read_predictions(path, truth, options)
 
     def tells_classes_apart(self, options: Options) -> bool:
         return True
@@ -92,6 +110,14 @@ class Protocol(ABC, Generic[Options]):
         """Brings inputs of another format, read or given, to the protocol's own terms."""
         return truth, predictions
 
+    def placed(self, truth: GroundTruth, predictions: Predictions) -> Predictions:
+        """With a unit for each row, for a protocol that also lets its units be named in another way."""
+        return predictions
+
+    def part(self, truth: GroundTruth, options: Options, units: Units) -> tuple[GroundTruth, Options]:
+        """As much of the adapted ground truth as `match` needs for some of the units, and the options to give it."""
+        return true_units(truth, units), msgspec.structs.replace(options, **dict.fromkeys(self.unit_options))
+
     @abstractmethod
     def digest(self, truth: GroundTruth, options: Options) -> str:
         """Of everything in the ground truth that bears on the numbers. Called after `match` has accepted it."""
@@ -99,6 +125,10 @@ class Protocol(ABC, Generic[Options]):
     @abstractmethod
     def match(self, truth: GroundTruth, predictions: Predictions, options: Options, warnings: list[str]) -> Evidence:
         """The costly step, run once. Adds to `warnings` whatever makes the numbers suspect."""
+
+    def doubts(self, evidence: Evidence, options: Options) -> Sequence[str]:
+        """What makes the numbers suspect, and shows only once all units are matched."""
+        return ()
 
     @abstractmethod
     def summarize(self, evidence: Evidence, options: Options, weights: Indices) -> Mapping[str, Array]:

@@ -71,7 +71,7 @@ def command(
     flags, split = Flags(**shared), robmots_split
     truth = flags.gt_folder / _split_folder(flags.gt_folder, split)
     order = list(dict.fromkeys(benchmarks or SPLITS.get(split) or benchmark_folders(truth)))
-    options = {
+    options: dict[str, Any] = {
         "benchmarks": order,
         "classes": classes_to_eval or None,
         "j_and_f": "JAndF" in metrics,

@@ -26,7 +26,7 @@ def timeline(
     from pytest_deteval.report.plots.style import save_figure
     from pytest_deteval.report.plots.video_timeline import plot_timeline
 
-    chosen = {"sequences": videos} if videos else {}
+    chosen: dict[str, Any] = {"sequences": videos} if videos else {}
     save_figure(plot_timeline(evaluate("video", ground_truth, predictions, **options | chosen)), output)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
@@ -19,6 +20,7 @@ from deteval.protocols.coco.options import BAND, SIZES, CocoOptions
 from deteval.protocols.shared import operating_point
 from deteval.protocols.shared.box_errors import detection_outcomes
 from deteval.protocols.shared.box_inputs import BoxProtocol
+from deteval.protocols.shared.rankings import by_score
 from deteval.protocols.shared.support import units_by_class, units_holding
 
 
@@ -29,6 +31,7 @@ class Coco(BoxProtocol[CocoOptions]):
     headline = ("AP", "AP50", "AP75")
     shorthands: ClassVar = {"map": "AP", "fscore": "F1"}
     related = ("AP", "AP50", "AP75", "Precision", "Recall")
+    rankings = MappingProxyType({"detections": by_score})
 
     def metrics(self, options: CocoOptions) -> Mapping[str, Metric]:
         recalls = {f"AR{cap}": f"average recall with at most {cap} per image and class" for cap in options.caps}

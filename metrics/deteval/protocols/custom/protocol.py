@@ -31,6 +31,11 @@ class Custom(Protocol[Any]):
         self.options_type = definition.options_type(input_options)
         self._own_options = set(self.options_type.__struct_fields__) - set(input_options.__struct_fields__)
         self._scoring = ByUnit(definition, definition.summarize) if definition.summarize else Whole(definition)
+        self.rankings = {} if definition.summarize else None
+
+    @property
+    def module(self) -> str:
+        return self.definition.function.__module__
 
     def metrics(self, options: Any) -> Mapping[str, Metric]:
         return {self.name: self.definition.metric}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
@@ -27,6 +28,7 @@ class Localization(BoxProtocol[LocalizationOptions]):
     headline = ("F1", "AP")
     shorthands: ClassVar = {"map": "AP", "fscore": "F1"}
     related = ("AP", "Precision", "Recall", "FP", "FN")
+    rankings = MappingProxyType({"detections": matching.ranking})
     default_format = "localization"
     needs_pixels = False
 

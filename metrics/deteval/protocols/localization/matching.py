@@ -26,6 +26,7 @@ from deteval.kernels.pairs import Pairs, starts_of
 from deteval.protocols.localization.options import LocalizationOptions
 from deteval.protocols.shared import box_errors, plausibility
 from deteval.protocols.shared.drawing import Boxes, drawing_tables
+from deteval.protocols.shared.rankings import by_score
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +89,12 @@ def _ranked(unit: Indices, scores: Floats, cause: Bytes, images: int) -> Table:
     order, falling = order_by_score(scores.take(among_ties))
     rows = among_ties.take(order)
     return {"unit": unit.take(rows), "score": falling, "cause": cause.take(rows)}
+
+
+def ranking(detections: Table, rows: Indices) -> Indices:
+    """As `_ranked`, for evidence that was matched in parts."""
+    true = detections["cause"].take(rows) == Cause.NONE
+    return by_score(detections, np.concatenate([rows[~true], rows[true]]))
 
 
 def _check(truth: GroundTruth, predictions: Predictions, unit: Indices, scores: Floats, warnings: list[str]) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from deteval.data.arrays import Array, Floats, Indices, Integers
 from deteval.data.evidence import Evidence
 from deteval.data.outcomes import Cause
+from deteval.errors import InputError
 from deteval.kernels.areas import precision_at_levels
 from deteval.protocols.localization.options import LocalizationOptions
 from deteval.protocols.shared.ratios import ratio
@@ -24,7 +25,14 @@ class CurvePoints(NamedTuple):
 
 
 def is_scored(evidence: Evidence) -> bool:
-    return bool(evidence.tables["images"]["scored"].all())
+    scored = evidence.tables["images"]["scored"]
+    if scored.any() and not scored.all():
+        # It was matched in parts, and one without detections cannot tell.
+        stated = scored.take(evidence.tables["detections"]["unit"])
+        if stated.any() and not stated.all():
+            raise InputError("Some batches or shards have scores, and others have none. Give scores for all or none.")
+        return bool(stated.any())
+    return bool(scored.all())
 
 
 def counts_by_image(evidence: Evidence, options: LocalizationOptions) -> Integers:

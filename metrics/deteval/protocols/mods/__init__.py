@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
 
 from deteval.data.arrays import Array, Flags, Indices
+from deteval.data.catalog import Units
 from deteval.data.curve import Curve
 from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
@@ -29,6 +31,8 @@ class Mods(Protocol[ModsOptions]):
     shorthands: ClassVar = {"fscore": "F_avg"}
     related = headline
     parts = "sizes"
+    rankings = MappingProxyType({})
+    unit_options = ("sequences",)
     path_options = ("class_map",)
 
     _f_without_obstacles = math.nan
@@ -50,6 +54,13 @@ class Mods(Protocol[ModsOptions]):
 
     def image_sizes(self, truth: GroundTruth, options: ModsOptions) -> Array:
         return inputs.with_image_sizes(inputs.selected(inputs.with_geometry(truth), options)).units.sizes
+
+    def placed(self, truth: GroundTruth, predictions: Predictions) -> Predictions:
+        return inputs.by_image(inputs.with_geometry(truth), predictions)
+
+    def part(self, truth: GroundTruth, options: ModsOptions, units: Units) -> tuple[GroundTruth, ModsOptions]:
+        """All of it: geometry goes by sequence, and the challenge treats the first obstacle of the whole apart."""
+        return truth, options
 
     def digest(self, truth: GroundTruth, options: ModsOptions) -> str:
         return inputs.content_digest(inputs.selected(inputs.with_geometry(truth), options))

@@ -11,6 +11,7 @@ from deteval.data.arrays import Array, Floats, Indices
 from deteval.data.catalog import Units
 from deteval.data.digest import digest
 from deteval.data.ground_truth import GroundTruth
+from deteval.data.image_lists import ImageListSource
 from deteval.data.keys import Key, KeyColumn, ascending
 from deteval.data.outcomes import NEARBY
 from deteval.data.predictions import Predictions
@@ -47,13 +48,11 @@ def scene_of(
 ) -> Scene:
     whole = with_geometry(truth)
     scored = with_image_sizes(selected(whole, options))
+    images = by_image(whole, predictions).unit
     if isinstance(predictions, ModsPredictions):
         _require_same_frames(scored, predictions, others_allowed=options.selection is not None)
-        images = predictions.unit
     else:
-        images = _image_ids(whole, predictions)
-        mend = "Give sequences= and frames= as the data set numbers them, or image_ids= such as '3/17' for both."
-        place = whole.units.index(images, predictions.source, mend)
+        place = whole.units.index(images, predictions.source)
         plausibility.refuse_images_added_twice(whole, predictions, place, label)
     unit = images.translate([scored.units.position.get(key, -1) for key in images.keys])
     rows = np.flatnonzero(unit >= 0)
@@ -129,7 +128,8 @@ def with_image_sizes(truth: ModsGroundTruth) -> ModsGroundTruth:
 def _require_same_frames(truth: ModsGroundTruth, predictions: ModsPredictions, *, others_allowed: bool) -> None:
     """A detector that stops early must not be scored on the frames that it finished."""
     listed, name = predictions.frames_listed, predictions.source.name
-    expected = [recording.id for recording in truth.recordings]
+    recordings = [each for each in truth.recordings if each.id in listed or not predictions.is_partial]
+    expected = [recording.id for recording in recordings]
     if difference := _difference(
         "sequence", expected, [key for key in listed if key in expected or not others_allowed]
     ):
@@ -137,7 +137,7 @@ def _require_same_frames(truth: ModsGroundTruth, predictions: ModsPredictions, *
             f"{name}: {difference}. Results list every sequence of {truth.source.name}; the option `sequences` "
             "scores some alone."
         )
-    for recording in truth.recordings:
+    for recording in recordings:
         if difference := _difference("frame", recording.frames, listed[recording.id]):
             raise InputError(
                 f"{name}, sequence {recording.id} ({recording.name}): {difference}. List all its "
@@ -162,13 +162,24 @@ def _difference(noun: str, expected: Sequence[Key], given: Sequence[Key]) -> str
     return f"the {noun} {found!r} stands where the data set has {wanted!r}"
 
 
-def _image_ids(truth: ModsGroundTruth, predictions: Predictions) -> KeyColumn:
-    if predictions.frame is None:
-        return predictions.unit
-    sequences = _sequence_ids(truth.recordings)
-    ids = [sequences.get(key, key) for key in predictions.unit.keys]
-    places = zip(predictions.unit.codes.tolist(), predictions.frame.tolist(), strict=True)
-    return KeyColumn.of([image_id(ids[code], frame) for code, frame in places], "frame", predictions.source)
+def by_image(truth: ModsGroundTruth, predictions: Predictions) -> Predictions:
+    """With the frames' own ids in place of sequences and frame numbers."""
+    if isinstance(predictions, ModsPredictions):
+        return predictions
+    images, source = predictions.unit, predictions.source
+    if predictions.frame is not None:
+        sequences = _sequence_ids(truth.recordings)
+        ids = [sequences.get(key, key) for key in images.keys]
+        places = zip(images.codes.tolist(), predictions.frame.tolist(), strict=True)
+        images = KeyColumn.of([image_id(ids[code], frame) for code, frame in places], "frame", source)
+    mend = "Give sequences= and frames= as the data set numbers them, or image_ids= such as '3/17' for both."
+    truth.units.index(images, source, mend)
+    if predictions.is_partial and isinstance(source, ImageListSource) and source.frames is not None:
+        # A batch also holds its frames without detections.
+        sequences, entries = _sequence_ids(truth.recordings), zip(source.ids, source.frames.tolist(), strict=True)
+        listed = (image_id(sequences.get(key, key), frame) for key, frame in entries)
+        images = KeyColumn(list(dict.fromkeys([*images.keys, *listed])), images.codes)
+    return replace(predictions, unit=images, frame=None)
 
 
 def _sequence_ids(recordings: Sequence[Recording]) -> dict[Key, Key]:

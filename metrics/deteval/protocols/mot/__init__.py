@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from pathlib import Path
+from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
@@ -15,6 +17,8 @@ from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import Outcomes
 from deteval.data.predictions import Predictions
+from deteval.formats.mot import BoxesOnDisk
+from deteval.formats.on_disk import file_names
 from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.threads import run_each, spans
 from deteval.protocols.base import Metric, Protocol
@@ -43,11 +47,16 @@ class Mot(Protocol[MotOptions]):
     shorthands: ClassVar = {"hota": "HOTA", "fscore": "IDF1"}
     related = ("HOTA", "DetA", "AssA", "LocA", "IDSW")
     parts = "sequences"
+    rankings = MappingProxyType({})
+    unit_options = ("sequences",)
     part_columns = ("HOTA", "DetA", "AssA", "MOTA", "IDF1", "IDSW", "CLR_FN", "CLR_FP")
     path_options = ("class_map",)
 
     def metrics(self, options: MotOptions) -> Mapping[str, Metric]:
         return scoring.METRICS
+
+    def open_predictions(self, path: Path, truth: GroundTruth, options: MotOptions) -> Predictions:
+        return BoxesOnDisk.at(path)
 
     def digest(self, truth: GroundTruth, options: MotOptions) -> str:
         frame, ids = frames_and_ids(truth)
@@ -59,6 +68,9 @@ class Mot(Protocol[MotOptions]):
         return content_digest(truth.units.ids, truth.unit, row_hashes(columns, len(truth)), lengths)
 
     def match(self, truth: GroundTruth, predictions: Predictions, options: MotOptions, warnings: list[str]) -> Evidence:
+        if isinstance(predictions, BoxesOnDisk):
+            predictions = predictions.load(file_names(predictions, truth.units))
+            warnings += predictions.warnings
         units, true, predicted = pair_sequences(truth, predictions, options.sequences, warnings)
         lengths = sequence_lengths(units, (true, predicted), first_frame=1)
         role = roles(truth, predictions, options, warnings)

@@ -48,7 +48,7 @@ class Mots(MaskProtocol[MotsOptions]):
     def doubts(self, evidence: Evidence, options: MotsOptions) -> Sequence[str]:
         table, units = evidence.tables["sequences"], evidence.units
         empty = np.setdiff1d(table["unit"][table["Dets"] > 0], table["unit"][table["GT_Dets"] > 0])
-        return scoring.empty_sequence_warnings([units.name(index) for index in empty])
+        return [*scoring.empty_sequence_warnings(list(map(units.name, empty))), *super().doubts(evidence, options)]
 
     def summarize(self, evidence: Evidence, options: MotsOptions, weights: Indices) -> Mapping[str, Floats]:
         figures = by_class.figures(evidence, weights)

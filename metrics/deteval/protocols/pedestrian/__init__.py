@@ -1,6 +1,7 @@
 """CityPersons' log-average miss rate, and the error categories of Feifel et al. with their filtered miss rates."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import ClassVar
 
 from deteval.data.arrays import Array, Indices
@@ -14,6 +15,7 @@ from deteval.protocols.base import Metric, Protocol
 from deteval.protocols.pedestrian import curves, explanation, inputs, matching, summary
 from deteval.protocols.pedestrian.categories import FALSE_NAMES, MISS_NAMES
 from deteval.protocols.pedestrian.options import PedestrianOptions
+from deteval.protocols.shared.rankings import by_score
 from deteval.protocols.shared.support import units_holding
 
 
@@ -24,6 +26,7 @@ class Pedestrian(Protocol[PedestrianOptions]):
     headline = ("LAMR",)
     shorthands: ClassVar = {"lamr": "LAMR"}
     related = ("LAMR", "minMR")
+    rankings = MappingProxyType({"detections": by_score})
     parts = "error categories"
     path_options = ("class_map",)
 

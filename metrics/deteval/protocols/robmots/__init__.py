@@ -31,6 +31,7 @@ class RobMots(MaskProtocol[RobMotsOptions]):
     shorthands: ClassVar = {"hota": "HOTA"}
     related = ("HOTA", "c_HOTA", "d_HOTA", "DetA", "AssA", "LocA", "d_IDSW")
     parts = "benchmarks"
+    unit_options = ("sequences", "benchmarks")
     part_columns = ("HOTA", "c_HOTA", "d_HOTA", "DetA", "AssA", "LocA", "GT_Dets", "Dets")
     path_options = (*MaskProtocol.path_options, "clsmap")
 
@@ -43,6 +44,14 @@ class RobMots(MaskProtocol[RobMotsOptions]):
 
     def read_predictions(self, path: Path, truth: GroundTruth, options: RobMotsOptions) -> Predictions:
         return robmots.open_predictions(path, truth)
+
+    def adapt(
+        self, truth: GroundTruth, predictions: Predictions, options: RobMotsOptions
+    ) -> tuple[GroundTruth, Predictions]:
+        # Not in `match`, which may be given only benchmarks that lack the class.
+        if options.classes and len(units := self.scored_units(truth, options)):
+            self.rules(truth, units, options).require_classes(options.classes)
+        return super().adapt(truth, predictions, options)
 
     def subset(self, truth: GroundTruth, options: RobMotsOptions) -> Sequence[Key] | None:
         if options.benchmarks is None:
@@ -64,7 +73,8 @@ class RobMots(MaskProtocol[RobMotsOptions]):
             name for label, name in enumerate(evidence.classes) if label not in present and not name.endswith(f"/{ALL}")
         ]
         consequence = "As in TrackEval, such a class scores 0 and lowers the class average."
-        return [f"neither side has a mask of the listed {some(absent)}. {consequence}"] if absent else []
+        own = [f"neither side has a mask of the listed {some(absent)}. {consequence}"] if absent else []
+        return [*own, *super().doubts(evidence, options)]
 
     def summarize(self, evidence: Evidence, options: RobMotsOptions, weights: Indices) -> Mapping[str, Floats]:
         return summary.summarize(evidence, options, weights)

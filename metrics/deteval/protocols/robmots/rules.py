@@ -76,9 +76,11 @@ class RobMotsRules(Rules):
             self._labels[benchmark] = {number: len(names) + place for place, number in enumerate(scored)}
             names += [f"{benchmark}/{name}" for name in (*map(self._name, scored), ALL)]
         self.classes = names
+
+    def require_classes(self, wanted: Sequence[Key]) -> None:
         known = dict.fromkeys(self._name(number) for listed in self._listed.values() for number in listed)
         spelt = {ALL, *known, *(number for listed in self._listed.values() for number in listed)}
-        if unknown := [key for key in options.classes or () if key not in spelt]:
+        if unknown := [key for key in wanted if key not in spelt]:
             raise InputError(f"The option `classes` names {some(unknown)}, but {self._source} lists {some(known, 10)}.")
 
     def boxed(self, units: Units) -> Flags:

@@ -83,7 +83,7 @@ class BoxProtocol(Protocol[Options]):
                 f"{truth.source.name}: it has other images than {options.image_set}. The option `image_set` chooses "
                 "among the files of a Pascal VOC folder as they are read."
             )
-        if options.scores is not None:
+        if options.scores is not None and (len(predictions) or not predictions.is_partial):
             predictions = _with_scores(predictions, Path(options.scores))
         if isinstance(truth, FileNamedTruth) or isinstance(predictions, FileNamedPredictions):
             predictions = pair_images(truth, predictions)

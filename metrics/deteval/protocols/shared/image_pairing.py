@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import replace
+from functools import lru_cache
 
 from deteval.data.catalog import Units
 from deteval.data.ground_truth import GroundTruth
@@ -83,7 +84,7 @@ def _pair_names(truth: GroundTruth, predictions: Predictions) -> list[Key]:
     keys, name = predictions.unit.keys, predictions.source.name
     if isinstance(truth, FileNamedTruth) and truth.units.position.keys() >= set(keys) and not repeated(keys):
         return list(keys)
-    by_name = _Names(truth.units)
+    by_name = _names_of(truth.units)
     candidates = [by_name.find(key) for key in keys]
     if unknown := [key for key, found in zip(keys, candidates, strict=True) if not found]:
         raise InputError(
@@ -122,6 +123,10 @@ class _Names:
     def find(self, key: Key) -> list[int]:
         stem = stem_of(str(key))
         return self._whole.get(str(key)) or self._stems.get(stem) or self._numbers.get(_number(stem), [])
+
+
+# A stream asks at every batch.
+_names_of = lru_cache(maxsize=1)(_Names)
 
 
 def stem_of(path: str) -> str:

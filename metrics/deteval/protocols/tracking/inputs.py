@@ -49,7 +49,7 @@ def pair_sequences(
 ) -> tuple[Units, Tracks, Tracks]:
     """The sequences to score, and both sides in their terms. With `wanted`, any others are left out."""
     frames_and_ids(truth), frames_and_ids(predictions)
-    listed = {str(key): index for index, key in enumerate(truth.units.ids)}
+    listed = truth.units.position_by_text
     if unknown := [name for name in wanted or () if str(name) not in listed]:
         raise InputError(
             f"The option `sequences` names {some(unknown)}, but {truth.source.name} has {some(listed, 10)}."
@@ -58,13 +58,20 @@ def pair_sequences(
     units = truth.units.select(kept)
     if not len(units):
         raise InputError(f"{truth.source.name}: the ground truth has no sequence. List them with sequence_lengths=.")
-    position = {str(key): index for index, key in enumerate(units.ids)}
+    sequence = predictions.unit.translate(sequence_positions(truth, units, predictions, wanted is not None, warnings))
+    true_sequence = np.array([units.position_by_text.get(name, -1) for name in listed], np.int32).take(truth.unit)
+    return units, Tracks.of(truth, true_sequence, len(units)), Tracks.of(predictions, sequence, len(units))
 
-    given = [str(key) for key in predictions.unit.keys]
+
+def sequence_positions(
+    truth: GroundTruth, units: Units, predictions: Predictions, is_subset: bool, warnings: list[str]
+) -> list[int]:
+    """For each sequence that the predictions name, its position among the scored `units`, or -1."""
+    position, given = units.position_by_text, [str(key) for key in predictions.unit.keys]
     if len(given) == len(units) == 1 and LONE_SEQUENCE in (*given, *position):
         given = list(position)
-    missing = sorted(position.keys() - given)
-    left_over = [name for name in given if name not in position] if wanted is None else []
+    missing = [] if predictions.is_partial else sorted(position.keys() - given)
+    left_over = [] if is_subset else [name for name in given if name not in position]
     if left_over or (missing and predictions.file_per_unit):
         raise InputError(
             f"{predictions.source.name}: the sequences differ from those of {truth.source.name}. "
@@ -73,9 +80,7 @@ def pair_sequences(
         )
     if missing and given:
         warnings.append(f"{predictions.source.name}: no rows for {some(missing)}, so every object there is a miss.")
-    true_sequence = np.array([position.get(name, -1) for name in listed], np.int32).take(truth.unit)
-    sequence = predictions.unit.translate([position.get(name, -1) for name in given])
-    return units, Tracks.of(truth, true_sequence, len(units)), Tracks.of(predictions, sequence, len(units))
+    return [position.get(name, -1) for name in given]
 
 
 def sequence_lengths(units: Units, sides: Sequence[Tracks], first_frame: int) -> Floats:

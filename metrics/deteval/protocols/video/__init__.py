@@ -1,11 +1,13 @@
 """Video object detection: VmAP, which counts each view of an object once, and the metrics beside it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, ClassVar
 
 from deteval.data.arrays import Array, Indices
+from deteval.data.catalog import Units
 from deteval.data.curve import Curve
 from deteval.data.digest import content_digest, key_hashes, row_hashes
 from deteval.data.evidence import Evidence
@@ -13,6 +15,7 @@ from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import Outcomes
 from deteval.data.predictions import Predictions
 from deteval.protocols.base import Metric, Protocol, parts_of
+from deteval.protocols.shared.rankings import by_score
 from deteval.protocols.shared.support import units_by_class, units_holding
 from deteval.protocols.video import motchallenge, summary
 from deteval.protocols.video.columns import Inputs
@@ -39,6 +42,8 @@ class Video(Protocol[VideoOptions]):
     headline = ("VmAP", "mAP")
     shorthands: ClassVar = {"vmap": "VmAP", "map": "mAP"}
     related = ("VmAP", "mAP", "VmAP_50", "AD")
+    rankings = MappingProxyType({"detections": by_score})
+    unit_options = ("sequences", "classes")
     parts = "classes and videos"
     part_columns = ("VmAP", "mAP", "AD", "VR", "VP", "TP", "FP", "FN", "Recall", "Precision", "F1")
     input_options = ("prediction_format",)
@@ -61,10 +66,21 @@ class Video(Protocol[VideoOptions]):
         self, truth: GroundTruth, predictions: Predictions, options: VideoOptions
     ) -> tuple[GroundTruth, Predictions]:
         warnings = list(truth.warnings)
-        inputs = with_sets(check_inputs(truth, predictions, options, warnings), options)
+        inputs = check_inputs(truth, predictions, options, warnings)
+        # A stream adapts its ground truth again for each batch.
+        inputs = (
+            replace(inputs, objects=truth.inputs.objects)
+            if isinstance(truth, _Prepared)
+            else with_sets(inputs, options)
+        )
         given: dict[str, Any] = {field.name: getattr(truth, field.name) for field in fields(GroundTruth)}
         given["warnings"] = warnings
         return _Prepared(**given, inputs=inputs), predictions
+
+    def part(self, truth: GroundTruth, options: VideoOptions, units: Units) -> tuple[GroundTruth, VideoOptions]:
+        own, options = super().part(truth, options, units)
+        assert isinstance(own, _Prepared)
+        return replace(own, inputs=own.inputs.of_videos(units)), options
 
     def digest(self, truth: GroundTruth, options: VideoOptions) -> str:
         assert isinstance(truth, _Prepared)

@@ -1,13 +1,14 @@
 """The one form in which the protocol holds its inputs, whatever they were read from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
 from deteval.data.arrays import Array, Flags, Floats, Indices, Integers
 from deteval.data.catalog import Units
+from deteval.data.selection import renumbering
 
 _Side = TypeVar("_Side", bound="Boxes")
 
@@ -69,3 +70,12 @@ class Inputs:
     objects: Objects
     detections: Detections
     class_floors: Floats | None  # `min_score`, if it is given class by class
+
+    def of_videos(self, units: Units) -> "Inputs":
+        renumbered = renumbering(self.units, units)
+
+        def cut(side: _Side) -> _Side:
+            own = side.take(np.flatnonzero(renumbered.take(side.unit) >= 0))
+            return replace(own, unit=renumbered.take(own.unit))
+
+        return replace(self, units=units, objects=cut(self.objects), detections=cut(self.detections))

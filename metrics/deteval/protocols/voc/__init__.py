@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
@@ -20,6 +21,7 @@ from deteval.protocols.base import Metric, parts_of
 from deteval.protocols.shared import operating_point
 from deteval.protocols.shared.box_errors import detection_outcomes
 from deteval.protocols.shared.box_inputs import BoxProtocol
+from deteval.protocols.shared.rankings import by_score
 from deteval.protocols.shared.ratios import mean_of_defined
 from deteval.protocols.shared.support import units_by_class
 from deteval.protocols.voc import matching
@@ -36,6 +38,7 @@ class Voc(BoxProtocol[VocOptions]):
     headline = ("mAP",)
     shorthands: ClassVar = {"map": "mAP", "fscore": "F1"}
     related = ("mAP", "Precision", "Recall")
+    rankings = MappingProxyType({"detections": by_score})
     default_format = "voc"
 
     def metrics(self, options: VocOptions) -> Mapping[str, Metric]:

@@ -10,7 +10,7 @@ import numpy as np
 from deteval.data.arrays import Array, Flags, Indices, Integers, Words
 from deteval.data.digest import key_hashes, row_hashes
 from deteval.data.drawing import Drawing, DrawnEvidence, Tables
-from deteval.data.evidence import Evidence, Table
+from deteval.data.evidence import PLACE, Evidence
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import NEARBY, Cause
 from deteval.data.predictions import Predictions
@@ -66,7 +66,9 @@ def match(truth: GroundTruth, predictions: Predictions, options: VocOptions, war
     cause = box_errors.alarm_causes(surveyed)
     cause[rows], cause[excused] = Cause.NONE, box_errors.EXCUSED
     order = order[cause.take(order) != box_errors.EXCUSED]
-    detections: Table = {"unit": unit, "label": label, "score": scores, "cause": cause}
+    detections: dict[str, Array] = {"unit": unit, "label": label, "score": scores, "cause": cause}
+    if PLACE in predictions.extras:
+        detections[PLACE] = predictions.extras[PLACE]
     fates = box_errors.object_columns(pairs, scores, label, true_label, threshold, rows, entries)
     objects = {"unit": true_unit, "label": true_label, **fates}
     in_line = box_errors.lined_up(true_unit, object_hashes(truth)[true_rows], len(truth.units))

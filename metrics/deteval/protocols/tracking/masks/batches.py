@@ -1,6 +1,6 @@
 """Takes the input a few sequences at a time, so that memory follows the longest sequence and not the data set."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from deteval.data.predictions import Predictions
 from deteval.data.selection import predicted_rows, true_rows
 from deteval.errors import InputError
 from deteval.formats.archive import stored_size
-from deteval.formats.on_disk import PredictionsOnDisk, TruthOnDisk
+from deteval.formats.on_disk import PredictionsOnDisk, TruthOnDisk, file_names
 from deteval.kernels.pairs import starts_of
 from deteval.kernels.threads import run_each, spans
 from deteval.protocols.tracking.inputs import Tracks
@@ -103,12 +103,7 @@ def read_batch(units: Units, true: Tracks, predicted: Tracks, span: tuple[int, i
 def _row_counts(side: Tracks, units: Units) -> Integers:
     if not isinstance(side.data, TruthOnDisk | PredictionsOnDisk):
         return np.diff(side.starts)
-    return np.array([stored_size(side.data.files[name].path) // BYTES_PER_ROW for name in _files(side.data, units)])
-
-
-def _files(data: TruthOnDisk | PredictionsOnDisk, units: Units) -> Sequence[str]:
-    """Both sides have been paired, so a name that differs is that of a lone file."""
-    return [name if name in data.files else next(iter(data.files)) for name in map(str, units.ids)]
+    return np.array([stored_size(side.data.files[name].path) // BYTES_PER_ROW for name in file_names(side.data, units)])
 
 
 def _read_truth(side: Tracks, units: Units, span: tuple[int, int]) -> GroundTruth:
@@ -122,7 +117,7 @@ def _read_truth(side: Tracks, units: Units, span: tuple[int, int]) -> GroundTrut
 def _read_predictions(side: Tracks, units: Units, span: tuple[int, int]) -> tuple[Predictions, Indices]:
     predictions, rows = side.data, side.rows(*span)
     if isinstance(predictions, PredictionsOnDisk):
-        loaded = predictions.load(_files(predictions, units))
+        loaded = predictions.load(file_names(predictions, units))
         return loaded, loaded.unit.codes
     assert isinstance(predictions, Predictions)
     return predicted_rows(predictions, rows), side.sequence[rows] - span[0]

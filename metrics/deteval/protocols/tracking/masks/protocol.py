@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Annotated, ClassVar, TypeVar
 
 import msgspec
@@ -71,6 +72,8 @@ class Rules(ABC):
 
 class MaskProtocol(Protocol[Options]):
     path_options: ClassVar[tuple[str, ...]] = ("seqmap", "class_map")
+    rankings = MappingProxyType({})
+    unit_options: ClassVar[tuple[str, ...]] = ("sequences",)
 
     def compares_boxes(self, options: Options) -> bool:
         return False
@@ -79,16 +82,17 @@ class MaskProtocol(Protocol[Options]):
     def rules(self, truth: GroundTruth, units: Units, options: Options) -> Rules: ...
 
     @abstractmethod
-    def doubts(self, evidence: Evidence, options: Options) -> Sequence[str]:
-        """What makes the numbers suspect, and shows only once all sequences are scored."""
-
-    @abstractmethod
     def scopes(self, evidence: Evidence, options: Options) -> Mapping[str, Flags]:
         """As `Outcomes.scopes`, for the table `boxes`."""
 
     def subset(self, truth: GroundTruth, options: Options) -> Sequence[Key] | None:
         """The sequences to score, unless all are."""
         return options.sequences
+
+    def scored_units(self, truth: GroundTruth, options: Options) -> Units:
+        names = list(map(str, truth.units.ids))
+        subset = set(map(str, self.subset(truth, options) or names))
+        return truth.units.select([index for index, name in enumerate(names) if name in subset])
 
     def match(self, truth: GroundTruth, predictions: Predictions, options: Options, warnings: list[str]) -> Evidence:
         units, true, predicted = pair_sequences(truth, predictions, self.subset(truth, options), warnings)
@@ -115,16 +119,16 @@ class MaskProtocol(Protocol[Options]):
         )
         evidence = DrawnEvidence(units, rules.classes, tables, drawn)
         warnings += sorted({doubt for _, doubts in batches for doubt in doubts})
-        warnings += [f"{truth.source.name}: {doubt}" for doubt in self.doubts(evidence, options)]
-        if options.track_map and len(scores := evidence.tables["predicted_tracks"]["score"]) > 1 and not np.ptp(scores):
-            warnings.append(f"{predictions.source.name}: all tracks have one score, so Track mAP ranks them by id.")
         return evidence
+
+    def doubts(self, evidence: Evidence, options: Options) -> Sequence[str]:
+        if options.track_map and len(scores := evidence.tables["predicted_tracks"]["score"]) > 1 and not np.ptp(scores):
+            return ["all tracks have one score, so Track mAP ranks them by id."]
+        return []
 
     def digest(self, truth: GroundTruth, options: Options) -> str:
         """Of the sequences that are scored, since the files of the others are not read."""
-        names = list(map(str, truth.units.ids))
-        subset = set(map(str, self.subset(truth, options) or names))
-        units = truth.units.select([index for index, name in enumerate(names) if name in subset])
+        units = self.scored_units(truth, options)
         rules = self.rules(truth, units, options)
         hashes = truth.hashes if isinstance(truth, TruthOnDisk) else _sequence_hashes(truth, rules)
         scored = [(name, hashes[name]) for name in map(str, units.ids)]
