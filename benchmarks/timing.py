@@ -50,7 +50,7 @@ def _measure_here(contender: Contender, runs: int | None) -> Timing:
     while len(times) < runs if runs else _wants_another([wall for wall, _ in times]):
         with _timed(times):
             metrics = run()
-    rest = _peak_megabytes(), dict(metrics)
+    rest = peak_megabytes(), dict(metrics)
     return Timing(*min(times), *rest, Timing(*map(sum, zip(preparation, times[0], strict=True)), *rest))
 
 
@@ -69,7 +69,7 @@ def _cpu_seconds() -> float:
     return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
-def _peak_megabytes() -> float:
+def peak_megabytes() -> float:
     """For this process, Linux's own figure: getrusage carries over the peak of the parent."""
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
     return max(int(status["VmHWM"].split()[0]), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) * 1024 / 1e6
