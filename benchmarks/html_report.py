@@ -76,7 +76,7 @@ def main():
             opened = f"not opened: that {NEEDS}"
             if browser := start_browser():
                 with browser:
-                    opened = f"opened in {opening_seconds(browser, report):.2f} s"
+                    opened = f"opened in {min(opening_seconds(browser, report) for _ in range(3)):.2f} s"
             size = report.stat().st_size / 1e6
             print(f"{name}: {size:.2f} MB, written in {timing.wall:.2f} s ({timing.cpu:.2f} s of CPU), {opened}")
 

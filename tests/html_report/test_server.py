@@ -9,6 +9,7 @@ from http.client import HTTPConnection
 
 import pytest
 
+from pytest_deteval import examples
 from pytest_deteval.report.html.photos import Photos
 from support.pages import AFTER, TRUTH, pets, running_server, write_photo
 from support.scenes import write_coco
@@ -73,6 +74,18 @@ def test_the_command(cli, tmp_path, images):
             process.terminate()
     assert second.exit_code == 2
     assert f"The port {port} is in use" in second.stderr
+
+
+@pytest.mark.parametrize(("models", "message"), [(2, "needs its own"), (3, "exactly two")])
+def test_models_cannot_share_a_file_of_scores(cli, models, message):
+    example = examples.load()["localization"]
+    old, new = (f"scores={example.options(model)['scores']}" for model in ("steady", "sloppy"))
+    files = example.ground_truth, *list(example.predictions.values())[:models]
+    run = cli(
+        "view", "localization", *files, "--no-open", "--port=0", "--set", new, *["--set-baseline", old] * (models > 2)
+    )
+    assert run.exit_code == 2
+    assert message in run.stderr
 
 
 @pytest.mark.parametrize(

@@ -149,6 +149,23 @@ def test_both_sides_zoom_and_pan_together(viewer):
     assert pictures() == whole
 
 
+def test_the_wheel_zooms_at_the_pointer(viewer):
+    from selenium.webdriver import ActionChains
+    from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+
+    viewer.show(**pets())
+    viewer.press("0")
+    stage, whole = viewer.find(".stage"), viewer.each(".stage .blank", "node.getBBox().width")[0]
+    stage.click()
+    ActionChains(viewer.browser, duration=0).move_to_element_with_offset(stage, 100, 0).perform()
+    pointed = viewer.find(".pointer").text
+    ActionChains(viewer.browser, duration=0).scroll_from_origin(ScrollOrigin(stage, 100, 0), 0, -100).perform()
+    viewer.wait_for(lambda: viewer.each(".stage .blank", "node.getBBox().width")[0] > whole)
+    ActionChains(viewer.browser, duration=0).move_by_offset(9, 0).move_by_offset(-9, 0).perform()
+    assert viewer.find(".pointer").text == pointed
+    assert int(pointed.split()[1].rstrip(",")) == pytest.approx(320 + 100 * 640 / whole, abs=2)
+
+
 def test_tables_sort(viewer):
     viewer.show(**pets())
     names, heading = ".sortable tbody th", viewer.find(".sortable thead button")

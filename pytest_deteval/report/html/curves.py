@@ -4,6 +4,7 @@ import base64
 import io
 import warnings
 from collections.abc import Mapping
+from itertools import chain
 
 import matplotlib as mpl
 import numpy as np
@@ -17,13 +18,13 @@ MOST_PLOTS = 6
 
 
 def plots(by_title: Mapping[str, Mapping[str, Curve]]) -> list[Plot]:
-    """The first curve, one of each other quantity, and more of the first's: those on which the runs differ most."""
-    quantity = {title: next(iter(curves.values())).y_label for title, curves in by_title.items()}
-    first, *others = list(by_title) or [""]
-    others.sort(key=lambda title: -_gap(*by_title[title].values()))
-    leading = {quantity[title]: title for title in reversed(others) if quantity[title] != quantity[first]}.values()
-    others.sort(key=lambda title: (title not in leading, quantity[title] != quantity[first]))
-    chosen = {first, *others[: MOST_PLOTS - 1]}
+    """The first curve, one of the protocol's second quantity, and more of the first: where the runs differ most."""
+    by_quantity: dict[str, list[str]] = {}
+    for title, curves in by_title.items():
+        by_quantity.setdefault(next(iter(curves.values())).y_label, []).append(title)
+    ranked = [sorted(titles, key=lambda title: -_gap(*by_title[title].values())) for titles in by_quantity.values()]
+    wanted = [*list(by_title)[:1], *(titles[0] for titles in ranked[1:2]), *chain.from_iterable(ranked)]
+    chosen = list(dict.fromkeys(wanted))[:MOST_PLOTS]
     return [Plot(printable(title), _address(curves)) for title, curves in by_title.items() if title in chosen]
 
 
