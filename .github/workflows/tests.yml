@@ -15,6 +15,7 @@ jobs:
           - {os: ubuntu-latest, python: "3.11", environments: "py311,lint,types"}
           - {os: ubuntu-latest, python: "3.12", environments: "py312,install"}
           - {os: ubuntu-latest, python: "3.13", environments: py313}
+          - {os: macos-latest, python: "3.11", environments: frameworks}
           - {os: macos-latest, python: "3.13", environments: py313}
           - {os: windows-latest, python: "3.13", environments: py313}
     runs-on: ${{ matrix.os }}
