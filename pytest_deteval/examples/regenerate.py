@@ -21,6 +21,9 @@ def regenerate(root: Path, *, unreleased: bool = False) -> None:
     write_fixtures(root / "fixtures")
     made = examples.load(root).values()
     for example in made:
+        # Files that an older release wrote are the proof that this one opens them.
+        if not unreleased and not any(golden.differences(example, model) for model in example.predictions):
+            continue
         results = {model: example.evaluate(model) for model in example.predictions}
         shutil.rmtree(root / "reference_results" / example.name, ignore_errors=True)
         for rank, (model, result) in enumerate(results.items()):

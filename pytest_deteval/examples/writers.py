@@ -30,7 +30,7 @@ _MOT_DISTRACTOR = 8
 
 def coco(scene: Scene, folder: Path, model: str) -> Paths:
     objects = [
-        {"id": number, "area": box.xywh[2] * box.xywh[3], "iscrowd": int(box.crowd)} | record
+        {"id": number, "area": int(box.bitmap().sum()), "iscrowd": int(box.crowd)} | record
         for number, (box, record) in enumerate(_coco_records(scene, scene.objects), 1)
     ]
     return _coco_files(scene, folder, model, objects)

@@ -9,6 +9,7 @@ from trackeval.metrics import CLEAR, HOTA, VACE, Identity, JAndF
 from pytest_deteval import examples
 from support.oracles import COCO_NAMES, assert_agrees, flatten_trackeval, pycocotools_metrics, run_trackeval
 
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 EXAMPLES = examples.load()
 QUIET = {"PRINT_CONFIG": False}
 POSE_NAMES = ["AP", "AP50", "AP75", "APm", "APl", "AR", "AR50", "AR75", "ARm", "ARl"]

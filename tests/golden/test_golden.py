@@ -92,6 +92,19 @@ def test_with_a_new_revision_it_can(cli, root, changed_metric, monkeypatch):
     assert cli("verify", "voc").exit_code == 0
 
 
+def test_baselines_that_still_hold_stay_as_they_were_written(root):
+    stored = root / "reference_results/voc/steady.json"
+    stored.write_text(json.dumps(json.loads(stored.read_text())))
+    before = texts(root)
+    regenerate(root)
+    assert texts(root) == before
+
+
+def test_before_a_release_the_revision_may_stay(cli, root, changed_metric):
+    regenerate(root, unreleased=True)
+    assert cli("verify", "voc").exit_code == 0
+
+
 def test_storing_the_moved_numbers_by_hand_does_not_help(cli, root, changed_metric):
     for example in examples.load(root).values():
         for model in example.predictions if example.protocol == "voc" else ():
