@@ -25,8 +25,7 @@ def diagnose(trial: Trial, result: Result) -> list[str]:
     merits = _merits(result)
     if not merits or LEAST_FACTOR * min(merits.values()) > 1:
         return []
-    outcomes = trial.rules.outcomes(result.evidence, trial.options, result.metrics)
-    least_gain = max(LEAST_GAIN, LEAST_OBJECTS_GAINED / max(len(outcomes.unit), 1))
+    least_gain = max(LEAST_GAIN, LEAST_OBJECTS_GAINED / max(_objects(trial, result), 1))
     if least_gain > 1 or not (len(trial.predictions) or trial.predictions.file_per_unit):
         return []
     best, finding = 0.0, []
@@ -41,6 +40,14 @@ def diagnose(trial: Trial, result: Result) -> list[str]:
         if is_far and sum(gains.values()) > best:
             best, finding = sum(gains.values()), [_worded(reading, result, other)]
     return finding
+
+
+def _objects(trial: Trial, result: Result) -> int:
+    try:
+        return len(trial.rules.outcomes(result.evidence, trial.options, result.metrics).unit)
+    except InputError:
+        # A user's plain function does not say which objects count.
+        return len(trial.truth)
 
 
 def _merits(result: Result) -> dict[str, float]:

@@ -82,7 +82,8 @@ def _of_another_package(name: str) -> Protocol[Any]:
         loaded = _offered()[name].load()
     except (ImportError, AttributeError) as error:
         raise InputError(f"{where} cannot be loaded: {error}.") from error
-    protocol = loaded() if isinstance(loaded, type) and issubclass(loaded, Protocol) else loaded
+    # A decorated metric registers itself as its module is imported.
+    protocol = loaded() if isinstance(loaded, type) and issubclass(loaded, Protocol) else _loaded.get(name, loaded)
     if not isinstance(protocol, Protocol) or protocol.name != name:
         raise InputError(f"{where} must point at a decorated metric, or a Protocol, whose name is {name!r}.")
     return protocol

@@ -1,5 +1,6 @@
 """The two kinds of function: what each leaves as evidence, and how that gives the metric."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -111,9 +112,10 @@ class ByUnit:
         )
 
     def _value(self, totals: Mapping[str, Any]) -> float:
-        # The totals are NumPy's numbers, so that 0 / 0 is NaN: undefined.
+        # The totals are NumPy's numbers, so that a ratio over nothing, as in one empty image, is merely undefined.
         with np.errstate(divide="ignore", invalid="ignore"):
-            return self.definition.checked(self.summarize(totals))
+            value = self.summarize(totals)
+        return math.nan if isinstance(value, float) and math.isinf(value) else self.definition.checked(value)
 
     def _arrays(self, given: object, truth: Rows) -> dict[str, Floats]:
         place = f"for the {truth.units.kind} {truth.units.name(0)!r}"
