@@ -25,7 +25,7 @@ OCCLUSION_RATIOS: dict[Occlusion, tuple[float, float, float]] = {
 _POSE = np.array([(index / 16, index * 7 % 17 / 16) for index in range(17)])
 
 
-class Box(msgspec.Struct, frozen=True, repr_omit_defaults=True):
+class Box(msgspec.Struct, frozen=True):
     """An object or a detection. Its mask is its outline, and its pose is spread over its box."""
 
     xywh: tuple[float, float, float, float]
@@ -37,6 +37,9 @@ class Box(msgspec.Struct, frozen=True, repr_omit_defaults=True):
     crowd: bool = False  # a crowd, a difficult object or a region to ignore, as the protocol has it
     outline: Outline = "rectangle"
     occlusion: Occlusion = "none"
+
+    def __repr__(self) -> str:
+        return f"Box({', '.join(f'{name}={value!r}' for name, value in _other_than_default(self).items())})"
 
     def but(self, **changes: Any) -> "Box":
         return msgspec.structs.replace(self, **changes)
@@ -68,12 +71,11 @@ class Scene(msgspec.Struct, frozen=True, kw_only=True):
 
     def __repr__(self) -> str:
         lines = []
-        for field in msgspec.structs.fields(self):
-            value = getattr(self, field.name)
-            if value and field.name in ("objects", "detections"):
-                lines += [f"{field.name}=(", *(f"    {box!r}," for box in value), "),"]
-            elif value != field.default:
-                lines.append(f"{field.name}={value!r},")
+        for name, value in _other_than_default(self).items():
+            if name in ("objects", "detections"):
+                lines += [f"{name}=(", *(f"    {box!r}," for box in value), "),"]
+            else:
+                lines.append(f"{name}={value!r},")
         return "\n    ".join(["Scene(", *lines]) + "\n)" if lines else "Scene()"
 
     def but(self, **changes: Any) -> "Scene":
@@ -154,6 +156,13 @@ class Scene(msgspec.Struct, frozen=True, kw_only=True):
         if self.kind == "poses":
             columns["keypoints"] = [box.pose() for box in boxes]
         return columns | {"boxes": [box.xywh for box in boxes], "box_format": "xywh"}
+
+
+def _other_than_default(struct: msgspec.Struct) -> dict[str, Any]:
+    values = msgspec.structs.asdict(struct)
+    return {
+        each.name: values[each.name] for each in msgspec.structs.fields(struct) if values[each.name] != each.default
+    }
 
 
 def _depth(box: Box) -> tuple[object, ...]:

@@ -1,0 +1,1 @@
+from support.registry import own_registry  # noqa: F401
