@@ -38,6 +38,17 @@ def test_python_and_gate_files(model_repo, page):
     assert model_repo.runpytest("--deteval-update").ret == model_repo.runpytest().ret == pytest.ExitCode.OK
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["docs/custom-metrics.md", "docs/laws.md", "docs/golden-results.md"])
+def test_pages_on_metrics(model_repo, page):
+    shared = [block for block in blocks(page, "python") if block.startswith("# conftest.py")]
+    model_repo.makeconftest("\n".join(shared))
+    model_repo.makepyfile(test_page="\n".join(block for block in blocks(page, "python") if block not in shared))
+    for gate_file in blocks(page, "yaml"):
+        model_repo.makefile(".deteval.yaml", gate=gate_file)
+    assert model_repo.runpytest_subprocess("--deteval-update").ret == pytest.ExitCode.OK
+
+
 @pytest.mark.parametrize("workflow", blocks("docs/ci.md", "yaml"), ids=["github", "gitlab"])
 def test_ci_examples_leave_what_they_upload(model_repo, cli, workflow):
     assert yaml.safe_load(workflow)
