@@ -24,6 +24,8 @@ from deteval.kernels.pairs import Pairs
 
 # Up to this many columns, testing them all is quicker than searching for the ones nearby.
 SWEEP_ABOVE = cython.declare(Size, 256)
+# Up to this many, sorting by insertion is quicker than a call for each comparison.
+QSORT_ABOVE = cython.declare(Size, 128)
 
 
 def overlapping_pairs(
@@ -104,13 +106,17 @@ class _Columns:
         """Fills in the rows from `row` on, and returns the first one for which there was no room."""
         used: Size = starts[row]
         first: Size
+        stop: Size
         entry: Size
         ratio: Double
         with cython.nogil:
             while row < boxes.shape[0] and used + self.largest_group <= column.shape[0]:
                 if group[row] >= 0:
                     first = used
-                    for entry in range(first, first + self._meeting(boxes, row, group[row], column, first)):
+                    stop = first + self._meeting(boxes, row, group[row], column, first)
+                    if self.starts[group[row] + 1] - self.starts[group[row]] > SWEEP_ABOVE:
+                        stop = self._put_in_order(boxes, row, floor, column, first, stop)
+                    for entry in range(first, stop):
                         ratio = self._iou(boxes, row, column[entry])
                         column[used], overlap[used] = column[entry], ratio
                         used += (ratio > 0) & (ratio >= floor)
@@ -124,17 +130,16 @@ class _Columns:
     @cython.nogil
     @cython.exceptval(check=False)
     def _meeting(self, boxes: DoubleRowsIn, row: Size, group: Size, found: IndicesOut, at: Size) -> Size:
-        """Lists, from `at` on and in ascending order, the columns that meet the row's box. Returns their number."""
+        """Lists, from `at` on, the columns that meet the row's box. Returns their number."""
         left: Double = boxes[row, 0]
         top: Double = boxes[row, 1]
         right: Double = left + boxes[row, 2]
         bottom: Double = top + boxes[row, 3]
         first: Size = self.starts[group]
         stop: Size = self.starts[group + 1]
-        swept: cython.bint = stop - first > SWEEP_ABOVE
         count: Size = 0
         place: Size
-        if swept:
+        if stop - first > SWEEP_ABOVE:
             first = _first_above(cython.address(self.reach[0]), first, stop, left)
             stop = _first_above(cython.address(self.left[0]), first, stop, right)
         for place in range(first, stop):
@@ -146,9 +151,33 @@ class _Columns:
                 & (self.top[place] < bottom)
                 & (self.bottom[place] > top)
             )
-        if swept and count > 1:
-            qsort(cython.address(found[at]), count, cython.sizeof(Index), _compare_indices)
         return count
+
+    @cython.final
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _put_in_order(
+        self, boxes: DoubleRowsIn, row: Size, floor: Double, found: IndicesOut, first: Size, stop: Size
+    ) -> Size:
+        """Sorts the columns that a sweep found, less those below the floor, and returns where they now stop."""
+        kept: Size = first
+        entry: Size
+        place: Size
+        index: Index
+        for entry in range(first, stop):
+            found[kept] = found[entry]
+            kept += floor <= 0 or self._iou(boxes, row, found[entry]) >= floor
+        if kept - first > QSORT_ABOVE:
+            qsort(cython.address(found[first]), kept - first, cython.sizeof(Index), _compare_indices)
+            return kept
+        for entry in range(first + 1, kept):
+            index, place = found[entry], entry
+            while place > first and found[place - 1] > index:
+                found[place] = found[place - 1]
+                place -= 1
+            found[place] = index
+        return kept
 
     @cython.final
     @cython.cfunc

@@ -63,12 +63,18 @@ def match(truth: GroundTruth, predictions: Predictions, options: CocoOptions, wa
         plausibility.refuse_images_added_twice(truth, predictions, unit, scores, labels.predicted)
         return _ranked_detections(truth, predictions, scores, unit, label, labels, options, warnings)
 
-    def overlap() -> tuple[Pairs, Array]:
-        wanted = unit if options.classes is None else np.where(label == LEFT_OUT, np.int32(-1), unit)
+    def overlap(wanted: Indices) -> tuple[Pairs, Array]:
         pairs = geometry.overlaps(truth, true_rows, predictions, wanted, min(NEARBY, thresholds.min()), options)
         return pairs, neighbours.survey_rows(pairs, label, objects.label, thresholds[0], thresholds.min())
 
-    (order, detections), (pairs, surveyed) = run_both(rank, overlap, len(predictions))
+    if options.classes is None and np.bincount(unit).max(initial=0) <= options.caps[-1]:
+        # Every detection counts, so its overlaps need not wait for its rank.
+        (order, detections), (pairs, surveyed) = run_both(rank, lambda: overlap(unit), len(predictions))
+    else:
+        order, detections = rank()
+        wanted = np.full_like(unit, -1)
+        wanted[order] = detections["unit"]
+        pairs, surveyed = overlap(wanted)
     surveyed = surveyed.take(order)
     contenders = np.flatnonzero(surveyed >= neighbours.CONTENDER)
     turns = order.take(contenders)
