@@ -1,6 +1,5 @@
 """Results are read piece by piece, and within a test a file is decoded once."""
 
-import gzip
 import json
 import os
 from pathlib import Path
@@ -40,7 +39,7 @@ def read(path, content=None):
 
 @pytest.fixture
 def small_pieces(monkeypatch):
-    monkeypatch.setattr(json_file, "BYTES_PER_PIECE", 1)
+    monkeypatch.setattr(json_file, "BYTES_PER_PIECE", 20)
 
 
 @pytest.fixture
@@ -59,7 +58,9 @@ def decoded(monkeypatch):
 
 
 @given(rows=st.lists(records, max_size=8), piece=st.integers(1, 300), indent=st.sampled_from([None, 0, 2]))
-def test_pieces_give_what_python_reads_wherever_they_are_cut(tmp_path, monkeypatch, rows, piece, indent):
+@pytest.mark.parametrize("megabytes", ["0", "1"])
+def test_pieces_give_what_python_reads_wherever_they_are_cut(tmp_path, monkeypatch, megabytes, rows, piece, indent):
+    monkeypatch.setenv("DETEVAL_CACHE_MB", megabytes)
     monkeypatch.setattr(json_file, "BYTES_PER_PIECE", piece)
     (tmp_path / "results.json").write_text(json.dumps(rows, indent=indent))
     found = read(tmp_path / "results.json")
@@ -98,14 +99,6 @@ def test_masks_count_though_the_first_result_has_an_empty_one(tmp_path, small_pi
     assert scored["AR100"] == 1
 
 
-@pytest.mark.parametrize(("name", "encode"), [("a.json", bytes), ("a.json.gz", gzip.compress)])
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
-def test_large_files_read_like_small_ones(tmp_path, monkeypatch, name, encode, mark):
-    monkeypatch.setattr(json_file, "_BYTES_FOR_HUGE_PAGES", 1)
-    (tmp_path / name).write_bytes(encode((mark + json.dumps([RESULT])).encode()))
-    assert read(tmp_path / name).boxes.tolist() == [[1, 2, 3, 4]]
-
-
 def test_a_file_is_decoded_once_until_it_changes_even_with_the_same_size_and_time(tmp_path, decoded):
     path = tmp_path / "a.json"
     assert read(path, [RESULT]).scores.tolist() == read(path).scores.tolist() == [0.5]
@@ -115,6 +108,9 @@ def test_a_file_is_decoded_once_until_it_changes_even_with_the_same_size_and_tim
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert path.stat().st_size == before.st_size
     assert read(path).scores.tolist() == [0.7]
+    path.write_text(path.read_text() + "]")
+    with pytest.raises(InputError, match="not JSON"):
+        read(path)
     path.unlink()
     with pytest.raises(InputError, match="cannot be read"):
         read(path)

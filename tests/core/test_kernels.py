@@ -3,12 +3,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from pycocotools import mask as coco_mask
 from scipy.optimize import linear_sum_assignment
 
 import deteval
 from deteval.kernels import threads
 from deteval.kernels.assignment import assign_by_frame, assign_sparse
 from deteval.kernels.ordering import order_by_score
+from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.pairs import Pairs, starts_of
 from deteval.kernels.tracks import row_totals
 from support.scenes import Detectors, score_mot, walker
@@ -77,3 +79,17 @@ def test_any_number_of_threads_gives_the_same_bits(monkeypatch):
 
     monkeypatch.setattr(threads, "ROWS_WORTH_A_THREAD", 1)
     assert run(1) == run(2) == run(5)
+
+
+@pytest.mark.parametrize("floor", [0, 0.1, 0.5])
+def test_a_sweep_of_many_boxes_finds_the_pairs_of_pycocotools_in_order(floor):
+    random = np.random.default_rng(0)
+    rows, columns = (np.hstack([random.uniform(0, 300, (n, 2)), random.uniform(1, 200, (n, 2))]) for n in (60, 900))
+    crowd = random.random(900) < 0.05
+    overlap = coco_mask.iou(rows, columns, crowd)
+    expected = as_pairs(overlap * (overlap >= floor))
+    pairs = overlapping_pairs(
+        rows, np.zeros(60, np.int32), columns, np.zeros(900, np.int32), 1, floor=floor, crowd=crowd
+    )
+    assert (pairs.starts.tolist(), pairs.column.tolist()) == (expected.starts.tolist(), expected.column.tolist())
+    assert pairs.overlap == pytest.approx(expected.overlap, abs=1e-12)

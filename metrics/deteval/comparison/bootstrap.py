@@ -100,7 +100,7 @@ def paired_evidence(baseline: Result, candidate: Result) -> tuple[Evidence, Evid
     return before, after
 
 
-def draw_weights(generator: np.random.Generator, strata: Indices, resamples: int) -> Indices:
+def draw_weights(generator: "np.random.Generator", strata: Indices, resamples: int) -> Indices:
     """How often each unit is drawn, when each stratum draws as many as it has, with replacement."""
     weights = np.empty((resamples, len(strata)), np.int32)
     members = [np.flatnonzero(strata == stratum) for stratum in np.unique(strata)]

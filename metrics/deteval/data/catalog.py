@@ -48,7 +48,7 @@ class Units:
     def numbers(self, attribute: str) -> Floats:
         """One attribute of every unit; NaN where it is not a positive number."""
         values = (attributes.get(attribute) for attributes in self.attributes)
-        return np.array([value if isinstance(value, int | float) and value > 0 else np.nan for value in values], float)
+        return np.array([value if isinstance(value, (int, float)) and value > 0 else np.nan for value in values], float)
 
     @cached_property
     def sizes(self) -> Floats:
@@ -120,12 +120,12 @@ def _storable(attributes: Mapping[str, object]) -> dict[str, Attribute]:
     """Attributes end up in committed baselines, so a link loses its query, which may hold an access token."""
     kept: dict[str, Attribute] = {}
     for name, given in attributes.items():
-        value = given.tolist() if isinstance(given, np.generic | np.ndarray) else given
-        if isinstance(value, list | tuple | set) and all(isinstance(entry, int | np.integer) for entry in value):
+        value = given.tolist() if isinstance(given, (np.generic, np.ndarray)) else given
+        if isinstance(value, (list, tuple, set)) and all(isinstance(entry, int | np.integer) for entry in value):
             value = " ".join(map(str, sorted(value)))  # RobMOTS lists class numbers for each sequence
         if isinstance(value, str):
             kept[name] = _without_secrets(value) if "://" in value else value
-        elif isinstance(value, int | float) and abs(value) < 2**63:
+        elif isinstance(value, (int, float)) and abs(value) < 2**63:
             kept[name] = value
     return kept
 

@@ -4,35 +4,41 @@ No size or time stamp proves that a file is unchanged, so its bytes are compared
 """
 
 import copy
+import io
 import os
 import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 from deteval.data.source import is_noting_faults
 from deteval.environment import whole_setting
+from deteval.formats.json_file import open_json, size_of
 
 Decoded = TypeVar("Decoded")
 
 MEGABYTES_IN_A_TEST = 256
 # So that the limit also bounds the number of small files.
 _LEAST_BYTES = 2**16
+_BYTES_COMPARED_AT_ONCE = 2**16
 
-_kept: dict[tuple[object, Path], tuple[memoryview, Any]] = {}  # the one used longest ago comes first
+_kept: dict[tuple[object, Path], tuple[bytes, Any]] = {}  # the one used longest ago comes first
 _lock = threading.Lock()
 
 
-def decode_once(decode: Callable[[memoryview, Path], Decoded], content: memoryview, path: Path) -> Decoded:
+def decode_once(decode: Callable[[BinaryIO, Path], Decoded], path: Path) -> Decoded:
     """Each caller gets a copy of its own."""
     room = _room()
-    if _size(content) > room or is_noting_faults():
-        return decode(content, path)
     with _lock:
         entry = _kept.pop((decode, path), None)
-    if entry is None or not _equal(entry[0], content):
-        entry = content, decode(content, path)
+    with open_json(path) as stream:
+        if max(size_of(stream), _LEAST_BYTES) > room or is_noting_faults():
+            return decode(stream, path)
+        if entry is None or not _holds(stream, entry[0]):
+            stream.seek(0)
+            content = stream.read()
+            entry = content, decode(io.BytesIO(content), path)
     with _lock:
         _kept[decode, path] = entry
         used = sum(_size(text) for text, _ in _kept.values())
@@ -47,11 +53,11 @@ def _room() -> int:
     return 2**20 * whole_setting("DETEVAL_CACHE_MB", MEGABYTES_IN_A_TEST if in_a_test else 0, least=0)
 
 
-def _size(content: memoryview) -> int:
+def _size(content: bytes) -> int:
     return max(len(content), _LEAST_BYTES)
 
 
-def _equal(one: memoryview, other: memoryview) -> bool:
-    """As `bytes`, which compare many times as fast as views do."""
-    parts = (slice(start, start + _LEAST_BYTES) for start in range(0, len(one), _LEAST_BYTES))
-    return len(one) == len(other) and all(bytes(one[part]) == bytes(other[part]) for part in parts)
+def _holds(stream: BinaryIO, content: bytes) -> bool:
+    step = _BYTES_COMPARED_AT_ONCE
+    starts = range(0, len(content), step)
+    return all(stream.read(step) == content[start : start + step] for start in starts) and not stream.read(1)

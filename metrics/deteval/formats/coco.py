@@ -1,7 +1,7 @@
 """COCO's JSON files: annotations, and a list of results."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
@@ -14,7 +14,7 @@ from deteval.formats.cache import decode_once
 from deteval.formats.coco_records import Box, Category, Id, JsonList, checked_boxes, ids_of, image_entries
 from deteval.formats.coco_results import decode_results
 from deteval.formats.coco_shapes import ABSENT, CocoShapes, read_masks
-from deteval.formats.json_file import decode_json, json_content
+from deteval.formats.json_file import decode_json
 from deteval.kernels.records import number_column, number_rows
 
 
@@ -38,15 +38,15 @@ class _Dataset(msgspec.Struct):
 
 
 def read_ground_truth(path: Path) -> GroundTruth:
-    return decode_once(_decode_ground_truth, json_content(path), path)
+    return decode_once(_decode_ground_truth, path)
 
 
 def read_predictions(path: Path) -> Predictions:
-    return decode_once(decode_results, json_content(path), path)
+    return decode_once(decode_results, path)
 
 
-def _decode_ground_truth(content: memoryview, path: Path) -> GroundTruth:
-    dataset = decode_json(content, path, _Dataset, _advice)
+def _decode_ground_truth(stream: BinaryIO, path: Path) -> GroundTruth:
+    dataset = decode_json(stream.read(), path, _Dataset, _advice)
     source, annotations = JsonList(str(path), "annotations"), dataset.annotations
     units = Units.of("image", image_entries(dataset.images, JsonList(str(path), "images")), source)
     category_ids = ids_of(dataset.categories, "id", JsonList(str(path), "categories"))

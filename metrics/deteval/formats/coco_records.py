@@ -54,6 +54,6 @@ def checked_ids(codes: Indices, position: dict[Id, int], field: str, source: Sou
 
 
 def checked_boxes(numbers: Floats, source: Source) -> Floats:
-    boxes = columns.box_column(numbers, "xywh", source)
+    boxes = columns.box_column(numbers, "xywh", source, owned=True)
     columns.inverted_boxes(boxes, "xywh", source)
     return boxes

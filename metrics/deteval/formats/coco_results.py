@@ -7,7 +7,7 @@ words for what is wrong with it.
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
@@ -22,41 +22,44 @@ from deteval.errors import InputError
 from deteval.formats.coco_records import Box, Id, JsonList, checked_boxes, checked_ids, ids_of
 from deteval.formats.coco_shapes import ABSENT, CocoShapes, Compressed, PackedShapes
 from deteval.formats.growing import Growing
-from deteval.formats.json_file import NOT_AS_EXPECTED, decode_in_pieces, decode_json
+from deteval.formats.json_file import NOT_AS_EXPECTED, decode_in_pieces, decode_json, size_of
 from deteval.kernels.records import code_column, number_column, number_rows
 
 
-class _Result(msgspec.Struct, gc=False):
+class _Result(msgspec.Struct, gc=False, kw_only=True):
+    """In the order of most files, which msgspec tries first."""
+
     image_id: Id
     category_id: Id
-    score: float
     bbox: Box | None = None
+    score: float
 
 
-class _RegularResult(_Result, gc=False):
+class _RegularResult(_Result, gc=False, kw_only=True):
     segmentation: Compressed | tuple[()] | None = None
     keypoints: tuple[float, ...] | None = None
 
 
-class _AnyResult(_Result, gc=False):
+class _AnyResult(_Result, gc=False, kw_only=True):
     segmentation: msgspec.Raw = ABSENT
     keypoints: msgspec.Raw = ABSENT
 
 
-def decode_results(content: memoryview, path: Path) -> Predictions:
+def decode_results(stream: BinaryIO, path: Path) -> Predictions:
     source = JsonList(str(path), "")
     with suppress(*NOT_AS_EXPECTED):
-        if (regular := _regular_results(content, source)) is not None:
+        if (regular := _regular_results(stream, source)) is not None:
             return regular
-    return _any_results(decode_json(content, path, list[_AnyResult], _advice), source)
+    stream.seek(0)
+    return _any_results(decode_json(stream.read(), path, list[_AnyResult], _advice), source)
 
 
-def _regular_results(content: memoryview, source: Source) -> Predictions | None:
-    size = len(content)
+def _regular_results(stream: BinaryIO, source: Source) -> Predictions | None:
+    size = size_of(stream)
     positions: dict[str, dict[Id, int]] = {"image_id": {}, "category_id": {}}
     codes = {field: Growing(np.int32, size) for field in positions}
     scores, numbers, shapes = Growing(float, size), Growing(float, size), PackedShapes(source, size)
-    for results in decode_in_pieces(content, _RegularResult):
+    for results in decode_in_pieces(stream, _RegularResult):
         if not shapes.add(results):
             return None
         for field, position in positions.items():

@@ -1,14 +1,14 @@
 """Decodes a JSON file into typed records, and shows the record that does not fit."""
 
+import io
 import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import msgspec
-import numpy as np
 
 from deteval.data.source import raise_or_note
 from deteval.errors import InputError, shorten
@@ -19,25 +19,33 @@ Shape = TypeVar("Shape")
 NOT_AS_EXPECTED = (msgspec.DecodeError, UnicodeError, RecursionError)
 # Few enough that a piece's records stay in the processor's cache, and that the next piece reuses their memory.
 BYTES_PER_PIECE = 2**15
-_BYTES_FOR_HUGE_PAGES = 2**22
 _BETWEEN_OBJECTS = re.compile(rb"\}\s*,\s*\{")
 
 
 def read_json(path: Path, shape: type[Shape], advise: Callable[[Any], str]) -> Shape:
     """`advise` is given the whole document if it does not fit, and says what the file should hold."""
-    return decode_json(json_content(path), path, shape, advise)
+    return decode_json(read_bytes(path), path, shape, advise)
 
 
-def json_content(path: Path) -> memoryview:
-    """NumPy asks the system for huge pages, with which a large file is read in a third of the time."""
+def open_json(path: Path) -> BinaryIO:
+    """A stream that can seek. Only a plain file on disk that begins like JSON need not be read whole first."""
     with suppress(OSError, ValueError):
-        is_large = type(path) is type(Path()) and path.stat().st_size >= _BYTES_FOR_HUGE_PAGES
-        if is_large and (content := np.fromfile(path, np.uint8).data)[:1] in (b"[", b"{"):
-            return content
-    return memoryview(read_bytes(path))
+        if type(path) is type(Path()) and path.is_file():
+            with path.open("rb") as stream:
+                is_plain = stream.read(1) in (b"[", b"{")
+            if is_plain:
+                return path.open("rb")
+    return io.BytesIO(read_bytes(path))
 
 
-def decode_json(content: memoryview, path: Path, shape: type[Shape], advise: Callable[[Any], str]) -> Shape:
+def size_of(stream: BinaryIO) -> int:
+    """Leaves the stream at its start."""
+    size = stream.seek(0, io.SEEK_END)
+    stream.seek(0)
+    return size
+
+
+def decode_json(content: bytes, path: Path, shape: type[Shape], advise: Callable[[Any], str]) -> Shape:
     try:
         return msgspec.json.decode(content, type=shape)
     except NOT_AS_EXPECTED:
@@ -53,18 +61,20 @@ def decode_json(content: memoryview, path: Path, shape: type[Shape], advise: Cal
     raise InputError(fault)
 
 
-def decode_in_pieces(content: memoryview, record: type[Shape]) -> Iterator[list[Shape]]:
+def decode_in_pieces(stream: BinaryIO, record: type[Shape]) -> Iterator[list[Shape]]:
     """The objects of a list, some at a time. Raises one of `NOT_AS_EXPECTED` if it has to be decoded whole.
 
     The list is cut where two objects seem to meet. If that is inside a record or a string, the piece before the cut is
     not JSON, so no wrong cut goes unnoticed.
     """
     decoder = msgspec.json.Decoder(list[record])  # type: ignore[valid-type]
-    start, opening = 0, b""
-    while cut := _BETWEEN_OBJECTS.search(content, start + BYTES_PER_PIECE):
-        yield decoder.decode(b"".join((opening, content[start : cut.start()], b"}]")))
-        start, opening = cut.end(), b"[{"
-    yield decoder.decode(opening + content[start:])
+    pending = [stream.read(BYTES_PER_PIECE)]
+    while ahead := stream.read(BYTES_PER_PIECE):
+        if cut := _BETWEEN_OBJECTS.search(ahead):
+            yield decoder.decode(b"".join([*pending, ahead[: cut.start()], b"}]"]))
+            pending, ahead = [b"[{"], ahead[cut.end() :]
+        pending.append(ahead)
+    yield decoder.decode(b"".join(pending))
 
 
 def _as_python_wrote_it(path: Path, stand_in: Callable[[str], object]) -> Any:

@@ -2,7 +2,7 @@
 
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
@@ -13,7 +13,7 @@ from deteval.data.ground_truth import GroundTruth
 from deteval.formats.cache import decode_once
 from deteval.formats.coco import read_predictions
 from deteval.formats.coco_records import Box, Category, Id, JsonList, checked_boxes, ids_of, image_entries
-from deteval.formats.json_file import decode_json, json_content
+from deteval.formats.json_file import decode_json
 from deteval.kernels.records import number_rows
 
 __all__ = ["OCCLUSION_RATIOS", "PEDESTRIAN_ID", "read_ground_truth", "read_predictions"]
@@ -43,11 +43,11 @@ class _Dataset(msgspec.Struct):
 
 def read_ground_truth(path: Path) -> GroundTruth:
     """A measure that an annotation lacks is NaN. Whether it is needed depends on the setting."""
-    return decode_once(_decode_ground_truth, json_content(path), path)
+    return decode_once(_decode_ground_truth, path)
 
 
-def _decode_ground_truth(content: memoryview, path: Path) -> GroundTruth:
-    dataset = decode_json(content, path, _Dataset, _advice)
+def _decode_ground_truth(stream: BinaryIO, path: Path) -> GroundTruth:
+    dataset = decode_json(stream.read(), path, _Dataset, _advice)
     source, annotations = JsonList(str(path), "annotations"), dataset.annotations
     for image in dataset.images:
         if "im_name" in image:

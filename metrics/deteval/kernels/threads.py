@@ -1,14 +1,16 @@
 """Runs kernels side by side. Work is split only where the split cannot change a result."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from deteval.data.arrays import Array
 from deteval.environment import usable_cpus, whole_setting
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
@@ -26,8 +28,7 @@ def run_each(function: Callable[[Item], Done], items: Iterable[Item], rows: int)
     threads = min(thread_count(), len(work), rows // ROWS_WORTH_A_THREAD)
     if threads < 2:
         return [function(item) for item in work]
-    # A pool that outlived the call would hang in a forked child, such as a data loader's worker.
-    with ThreadPoolExecutor(threads) as pool:
+    with _pool(threads) as pool:
         return list(pool.map(function, work))
 
 
@@ -40,6 +41,14 @@ def spans(starts: Array, rows_each: float) -> list[tuple[int, int]]:
 def run_both(first: Callable[[], Item], second: Callable[[], Done], rows: int) -> tuple[Item, Done]:
     if min(thread_count(), rows // ROWS_WORTH_A_THREAD) < 2:
         return first(), second()
-    with ThreadPoolExecutor(1) as pool:
+    with _pool(1) as pool:
         pending = pool.submit(second)
         return first(), pending.result()
+
+
+def _pool(threads: int) -> "Executor":
+    """A new one: a pool that outlived the call would hang in a forked child, such as a data loader's worker."""
+    # Imported here, since it takes as long as a small evaluation does.
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(threads)
