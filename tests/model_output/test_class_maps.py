@@ -94,6 +94,21 @@ def test_names_that_look_alike_are_one_class(spelling):
         assert evaluate(protocol, truth, predictions, classes=[spelling])["AP/café"] == pytest.approx(1)
 
 
+@pytest.mark.parametrize("protocol", ["mot", "video"])
+def test_options_of_sequences_take_any_spelling(protocol):
+    run, spelling = perfect_run(protocol), "cafe\u0301 "
+    columns = {name: values for name, values in run.columns.items() if name != "scores"}
+    run.truth = GroundTruth.from_arrays(**columns | {"labels": ["café"] * 18})
+    options = {"min_score": {spelling: 0.1}} if protocol == "video" else {}
+    result = run.score(run.changed(labels=[spelling] * 18), classes=[spelling], **options)
+    assert result[result.protocol.headline[0]] == 1
+
+
+def test_a_map_that_says_two_things_of_one_class_is_refused():
+    with pytest.raises(InputError, match=r"more than one spelling of '0'"):
+        recall(["cat"], [0], class_map={0: "cat", "0": None})
+
+
 def test_two_ids_whose_names_look_alike_stay_two_classes():
     assert GroundTruth.from_arrays(**one_of_each([1]), classes={1: "a", 2: "a "}).classes.names == ["a#1", "a#2"]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from deteval.data.arrays import Flags, Indices
 from deteval.data.ground_truth import GroundTruth
-from deteval.data.keys import Key, KeyColumn, ascending
+from deteval.data.keys import Key, KeyColumn, ascending, tidy_class
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
 from deteval.protocols.base import ClassMapOptions
@@ -41,7 +41,7 @@ class MotOptions(ClassMapOptions, kw_only=True):
         if self.sequences is not None:
             self.sequences = tuple(sorted(set(map(str, self.sequences))))
         if self.classes is not None:
-            self.classes = tuple(sorted(set(self.classes), key=ascending))
+            self.classes = tuple(sorted(set(map(tidy_class, self.classes)), key=ascending))
 
 
 @dataclass(frozen=True, eq=False)

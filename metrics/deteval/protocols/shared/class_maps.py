@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from deteval.data.catalog import Classes
-from deteval.data.keys import Key, tidy_class
+from deteval.data.keys import Key, repeated, tidy_class
 from deteval.data.predictions import Predictions
 from deteval.data.selection import predicted_rows
 from deteval.errors import InputError, some
@@ -46,6 +46,9 @@ def mapped(predictions: Predictions, class_map: ClassMap, classes: Classes) -> P
         return predictions
     # JSON and text files do not tell 3 from "3".
     meaning = {str(tidy_class(key)): target for key, target in class_map.items()}
+    if any(meaning[str(tidy_class(key))] != target for key, target in class_map.items()):
+        twice = repeated(str(tidy_class(key)) for key in class_map)
+        raise InputError(f"The option `class_map` has more than one spelling of {some(twice)}. Keep one.")
     own_names = {str(number): tidy_class(name) for number, name in (predictions.class_names or {}).items()}
     targets: dict[Key, Key | None] = {}
     for key in label.keys:

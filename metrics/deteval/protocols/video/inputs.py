@@ -8,7 +8,7 @@ import numpy as np
 from deteval.data.arrays import Array, Flags, Floats, Indices
 from deteval.data.catalog import Classes, Units
 from deteval.data.ground_truth import GroundTruth
-from deteval.data.keys import Key, KeyColumn
+from deteval.data.keys import Key, KeyColumn, tidy_class
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
 from deteval.protocols.shared.labels import LEFT_OUT, align_labels, predicted_labels
@@ -123,9 +123,10 @@ def _class_floors(truth: GroundTruth, names: Sequence[str], options: VideoOption
     if not isinstance(options.min_score, dict):
         return None
     name_of = {str(key): truth.classes.names[index] for key, index in truth.classes.position.items()}
-    if unknown := [key for key in options.min_score if key not in name_of]:
+    given = {str(tidy_class(key)): score for key, score in options.min_score.items()}
+    if unknown := [key for key in given if key not in name_of]:
         raise InputError(
             f"The option min_score names {some(unknown)}, but {truth.source.name} has {some(truth.classes.names, 10)}."
         )
-    floors = {name_of[str(key)]: score for key, score in options.min_score.items()}
+    floors = {name_of[key]: score for key, score in given.items()}
     return np.array([floors.get(name, -np.inf) for name in names], float)
