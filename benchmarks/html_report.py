@@ -14,10 +14,11 @@ import numpy as np
 from PIL import Image
 
 import deteval
-from coco_boxes import our_evaluation, table_of, worsened
+import routes
 from pytest_deteval import checks, limits
 from pytest_deteval.verdicts import TestRecord
 from timing import measure
+from workloads import coco
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.browser import NEEDS, start_browser
@@ -25,9 +26,11 @@ from support.browser import NEEDS, start_browser
 
 def writing(folder, scratch, images):
     """As after a failed gate on a stored baseline, in a process that has yet to import matplotlib."""
-    table = worsened(table_of(folder))
-    table[:, 1:3] += np.random.default_rng(1).normal(0, 0.05, (len(table), 2)) * table[:, 3:5]
-    result, baseline = our_evaluation(folder, table)(), deteval.Result.load(scratch / "baseline.json")
+    truth, predictions = routes.read(job := coco.job(folder))
+    boxes = predictions.boxes.copy()
+    boxes[:, :2] += np.random.default_rng(1).normal(0, 0.05, (len(boxes), 2)) * boxes[:, 2:]
+    worse = routes.columns_of(predictions) | {"boxes": boxes, "scores": coco.worsened(predictions.scores)}
+    result, baseline = routes.evaluation(job, truth, worse), deteval.Result.load(scratch / "baseline.json")
     gate = checks.regression_gate(result, baseline, limits.regression_limits(result, None, 0.0, None), None)
 
     def write():
@@ -67,7 +70,7 @@ def main():
     folder = parser.parse_args().folder
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
-        baseline = our_evaluation(folder, table_of(folder))()
+        baseline = deteval.evaluate("coco", *routes.read(coco.job(folder)))
         baseline.save(scratch / "baseline.json")
         print(f"baseline: {sum(path.stat().st_size for path in scratch.iterdir()) / 1e6:.2f} MB")
         generate_photographs(baseline.evidence.units, scratch / "images")
