@@ -93,3 +93,15 @@ def test_a_sweep_of_many_boxes_finds_the_pairs_of_pycocotools_in_order(floor):
     )
     assert (pairs.starts.tolist(), pairs.column.tolist()) == (expected.starts.tolist(), expected.column.tolist())
     assert pairs.overlap == pytest.approx(expected.overlap, abs=1e-12)
+
+
+@pytest.mark.parametrize("stretch", [1, 7, 100])
+def test_a_ranking_that_is_settled_in_stretches(stretch, monkeypatch):
+    monkeypatch.setattr("deteval.kernels.ordering.ROWS_PER_STRETCH", stretch)
+    generator = np.random.default_rng(0)
+    # Many tie, and many others differ only in bits that no key has room for.
+    scores = generator.integers(-3, 4, 500) + generator.integers(3, size=500) * 2.0**-50
+    group = generator.integers(3, size=500, dtype=np.int32)
+    order, ranked = order_by_score(scores, group, 3)
+    assert order.tolist() == np.lexsort((-scores, group)).tolist()
+    assert ranked.tolist() == scores[order].tolist()

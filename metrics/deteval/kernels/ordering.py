@@ -17,6 +17,8 @@ from cython.cimports.deteval.kernels.views import (
 
 from deteval.data.arrays import Floats, Indices, Integers, Words
 
+ROWS_PER_STRETCH = 2**20
+
 
 def order_by_group(group: IndicesIn, groups: Size) -> tuple[Indices, Integers]:
     """The rows by ascending group, ties in their given order, and where each group starts."""
@@ -45,13 +47,27 @@ def order_by_score(scores: Floats, group: Indices | None = None, groups: int = 1
     keys = _packed_keys(scores.view(np.uint64), group, max(groups - 1, 1).bit_length(), row_bits)
     keys.sort()
     order = np.empty(len(scores), np.int32)
-    ranked = np.empty(len(scores))
+    if len(scores) <= ROWS_PER_STRETCH:
+        return order, _settled(keys, row_bits, scores, order)
+    # A stretch at a time, with the scores taking the place of the keys, which halves the memory of a long ranking.
+    ranked, row_mask, first = keys.view(np.float64), np.uint64(2**row_bits - 1), 0
+    while first < len(keys):
+        last_key = keys[min(first + ROWS_PER_STRETCH, len(keys)) - 1] | row_mask
+        stop = first + int(keys[first:].searchsorted(last_key, "right"))
+        ranked[first:stop] = _settled(keys[first:stop], row_bits, scores, order[first:stop])
+        first = stop
+    return order, ranked
+
+
+def _settled(keys: Words, row_bits: int, scores: Floats, order: Indices) -> Floats:
+    """Fills `order` from sorted keys, which it uses up, and gives the scores in that order."""
+    ranked = np.empty(len(keys))
     if _unpack(keys, row_bits, scores, order, ranked):
         keys >>= np.uint64(row_bits)
         unsettled = np.flatnonzero(np.isin(keys, keys[1:][(keys[1:] == keys[: len(keys) - 1]) & (np.diff(ranked) > 0)]))
         again = unsettled[np.lexsort((-ranked[unsettled], keys[unsettled]))]
         order[unsettled], ranked[unsettled] = order[again], ranked[again]
-    return order, ranked
+    return ranked
 
 
 def _packed_keys(score_bits: WordsIn, labels: Indices | None, group_bits: Size, row_bits: Size) -> Words:

@@ -75,7 +75,7 @@ class _Tables:
         tables: dict[str, Table] = {}
         for name in list(self._columns):
             table = {column: values.array() for column, values in self._columns.pop(name).items()}
-            table["unit"] = renumbered.take(table["unit"])
+            table["unit"] = renumbered[table["unit"]]
             rows = order_by_group(table["unit"], len(renumbered))[0]
             if name in rankings:
                 rows = rankings[name](table, rows)

@@ -36,10 +36,9 @@ def summarize(
     metrics = _rates(totals[..., 0].sum(axis=1), totals[..., 1].sum(axis=1), objects)
 
     # A threshold below every true positive only adds false ones.
-    ranked = np.flatnonzero((scores >= scores[cause == Cause.NONE].min(initial=np.inf)) & (cause != EXCUSED))
-    order, falling = order_by_score(scores.take(ranked))
-    ranked = ranked.take(order)
-    best, at = best_f1(weights, objects, unit.take(ranked), falling, cause.take(ranked) == Cause.NONE)
+    ranked = (scores >= scores[cause == Cause.NONE].min(initial=np.inf)) & (cause != EXCUSED)
+    order, falling = order_by_score(scores[ranked])
+    best, at = best_f1(weights, objects, unit[ranked][order], falling, cause[ranked][order] == Cause.NONE)
     metrics |= {"F1_best": np.where(objects > 0, best, np.nan), "F1_best_threshold": at}
 
     for name, by_class in _rates(totals[..., 0], totals[..., 1], positives).items():
