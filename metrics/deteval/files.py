@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from deteval.errors import InputError
 
@@ -41,11 +42,27 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
+    return as_text(read_bytes(path), path)
+
+
+def as_text(content: bytes, path: Path) -> str:
     try:
-        return read_bytes(path).decode()
+        return content.decode()
     except UnicodeDecodeError as error:
         mend = "The file is cut off." if "end of data" in error.reason else "Save the file as UTF-8 text."
         raise InputError(f"{path}: byte {error.start} is not UTF-8. {mend}") from None
+
+
+def size_of(stream: BinaryIO) -> int:
+    """Leaves the stream at its start."""
+    size = stream.seek(0, io.SEEK_END)
+    stream.seek(0)
+    return size
+
+
+def is_on_disk(path: Path) -> bool:
+    """Rather than in an archive."""
+    return type(path) is _PATH_ON_DISK
 
 
 def refuse_lfs_pointer(beginning: bytes, path: Path) -> None:
@@ -107,7 +124,7 @@ def _without_gz(name: str) -> str:
 def _listing(folder: Path) -> list[tuple[str, bool]]:
     """Each name, and whether it is a folder's. Making and sorting paths would take longer than reading small files."""
     try:
-        entries = os.scandir(folder) if type(folder) is _PATH_ON_DISK else folder.iterdir()
+        entries = os.scandir(folder) if is_on_disk(folder) else folder.iterdir()
         return sorted((entry.name, entry.is_dir()) for entry in entries if not entry.name.startswith(_CLUTTER))
     except (OSError, ValueError) as error:
         raise InputError(f"{folder}: cannot be listed: {getattr(error, 'strerror', None) or error}.") from None

@@ -13,6 +13,7 @@ import deteval
 from deteval import GroundTruth, InputError, Predictions
 from deteval.data.source import noting_faults
 from deteval.formats import cache, coco_results, json_file
+from deteval.formats.number_table import NumberTable
 from support.masks import dataset, evaluate_files, rectangle, result, rle_of
 from support.scenes import coco_results as results_of
 from support.scenes import coco_truth, write_coco
@@ -52,7 +53,7 @@ def decoded(monkeypatch):
         return decode(content, source)
 
     monkeypatch.setattr(coco_results, "_regular_results", noted)
-    monkeypatch.setattr(cache, "_kept", {})
+    monkeypatch.setattr(cache, "_shelf", cache._Shelf())
     monkeypatch.delenv("DETEVAL_CACHE_MB", raising=False)
     return names
 
@@ -128,7 +129,17 @@ def test_the_file_used_longest_ago_makes_room(tmp_path, monkeypatch, decoded):
 def test_nothing_is_kept_outside_a_test(tmp_path, monkeypatch, decoded):
     monkeypatch.delenv("PYTEST_CURRENT_TEST")
     read(tmp_path / "a.json", [RESULT])
-    assert not cache._kept
+    read(tmp_path / "a.json")
+    assert decoded == ["a.json", "a.json"]
+
+
+def test_a_table_is_kept_for_each_way_of_reading_it(tmp_path, decoded):
+    path = tmp_path / "rows.txt"
+    path.write_text("1,2,3")
+    NumberTable.read(path).values[:] = 0
+    assert NumberTable.read(path).values.tolist() == [[1, 2, 3]]
+    assert NumberTable.read(path, widest=2).values.tolist() == [[1, 2]]
+    assert len(cache._shelf.entries) == 2
 
 
 def test_what_a_search_for_faults_has_mended_is_never_scored(tmp_path):

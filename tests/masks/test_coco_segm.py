@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import deteval
 from deteval import GroundTruth, InputError, InputWarning, Predictions
 from deteval.formats import coco_shapes, json_file
+from deteval.kernels import mask_overlap, threads
 from support.masks import counts_of, dataset, evaluate_files, rectangle, result, rle_of
 from support.oracles import assert_agrees, pycocotools_metrics
 
@@ -41,6 +42,20 @@ def test_random_scenes_agree_with_pycocotools(tmp_path, monkeypatch, seed, boxed
     truth, results = random_scene(seed, boxed)
     ours = evaluate_files(tmp_path, truth, results, "segm", class_agnostic=agnostic)
     assert_agrees(ours, pycocotools_metrics(truth, results, "segm", useCats=not agnostic))
+
+
+@pytest.mark.parametrize("cap", [2, 100])
+@pytest.mark.filterwarnings("ignore:.*past the cap")
+def test_any_number_of_threads_gives_the_same_bits(tmp_path, monkeypatch, cap):
+    def run(count):
+        monkeypatch.setenv("DETEVAL_THREADS", str(count))
+        return evaluate_files(tmp_path, *random_scene(0, boxed=True), "segm", max_detections=cap)
+
+    monkeypatch.setenv("DETEVAL_CACHE_MB", "0")
+    monkeypatch.setattr(threads, "ROWS_WORTH_A_THREAD", 1)
+    monkeypatch.setattr(coco_shapes, "RECORDS_PER_TASK", 2)
+    monkeypatch.setattr(mask_overlap, "PAIRS_PER_TASK", 2)
+    assert run(1) == run(2) == run(5)
 
 
 def test_equal_boxes_do_not_make_equal_masks(tmp_path):

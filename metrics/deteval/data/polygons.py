@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from deteval.data.arrays import Floats, Integers
 from deteval.data.masks import Masks, size_column
 from deteval.data.source import Source
 from deteval.kernels.pairs import starts_of
+from deteval.kernels.records import joined_numbers
 
 Polygon = Sequence[Sequence[float]]  # rings of x1, y1, x2, y2, ...
 
@@ -29,30 +30,32 @@ def draw_polygons(polygons: Sequence[Polygon], sizes: ArrayLike, source: Source)
     owner = np.array(
         [row for row, polygon in enumerate(polygons) for ring in polygon if len(ring) >= FEWEST_NUMBERS], np.int64
     )
-    _check_rings(rings, owner, len(polygons), source)
+    starts = starts_of(np.fromiter(map(len, rings), np.int64, len(rings)))
+    numbers = joined_numbers(rings, starts[-1])
+    _check_rings(numbers, starts, owner, len(polygons), source)
+    # pycocotools takes a slice of an array far more quickly than a list.
+    slices = [numbers[first:stop] for first, stop in pairwise(starts.tolist())]
     by_size = defaultdict(list)
     for ring, (height, width) in enumerate(size[owner].tolist()):
         by_size[height, width].append(ring)
     strings = [
         drawn["counts"].decode()
         for (height, width), members in by_size.items()
-        for drawn in frPyObjects([rings[ring] for ring in members], height, width)
+        for drawn in frPyObjects([slices[ring] for ring in members], height, width)
     ]
     owner = owner[list(chain.from_iterable(by_size.values()))]
     united = Masks.from_strings(strings, size[owner], source).unions(owner, len(polygons))
     return Masks(united.starts, united.edges, size, united.areas, united.boxes)
 
 
-def _check_rings(rings: Sequence[Sequence[float]], owner: Integers, masks: int, source: Source) -> None:
+def _check_rings(numbers: Floats, starts: Integers, owner: Integers, masks: int, source: Source) -> None:
     def refuse(bad: ArrayLike, fault: str) -> None:
         rows = np.bincount(owner, bad, masks)
         source.refuse(rows, lambda row: f"a ring of the polygon {fault}", "A ring is x1, y1, x2, y2, ... in pixels.")
 
-    if not rings:
+    if not len(owner):
         return
-    starts = starts_of(np.fromiter(map(len, rings), np.int64, len(rings)))
     refuse(np.diff(starts) % 2, "has an odd number of coordinates")
-    numbers: Floats = np.fromiter(chain.from_iterable(rings), float, starts[-1])
     too_far = ~(np.abs(numbers) <= FARTHEST_POINT)
     refuse(np.logical_or.reduceat(too_far, starts[:-1]), f"has a coordinate that is not within ±{FARTHEST_POINT:,}")
     steps = np.abs(numbers - np.roll(numbers, 2))

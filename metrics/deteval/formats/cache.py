@@ -8,43 +8,73 @@ import io
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 from deteval.data.source import is_noting_faults
 from deteval.environment import whole_setting
-from deteval.formats.json_file import open_json, size_of
+from deteval.files import is_on_disk, read_bytes, size_of
 
 Decoded = TypeVar("Decoded")
 
 MEGABYTES_IN_A_TEST = 256
 # So that the limit also bounds the number of small files.
-_LEAST_BYTES = 2**16
+_BYTES_PER_ENTRY = 2**12
 _BYTES_COMPARED_AT_ONCE = 2**16
 
-_kept: dict[tuple[object, Path], tuple[bytes, Any]] = {}  # the one used longest ago comes first
-_lock = threading.Lock()
+
+class _Entry(NamedTuple):
+    content: bytes
+    decoded: Any
+
+    def is_of(self, stream: BinaryIO) -> bool:
+        step = _BYTES_COMPARED_AT_ONCE
+        parts = (self.content[start : start + step] for start in range(0, len(self.content), step))
+        return all(stream.read(step) == part for part in parts) and not stream.read(1)
 
 
-def decode_once(decode: Callable[[BinaryIO, Path], Decoded], path: Path) -> Decoded:
-    """Each caller gets a copy of its own."""
-    room = _room()
-    with _lock:
-        entry = _kept.pop((decode, path), None)
-    with open_json(path) as stream:
-        if max(size_of(stream), _LEAST_BYTES) > room or is_noting_faults():
-            return decode(stream, path)
-        if entry is None or not _holds(stream, entry[0]):
+class _Shelf:
+    """The entry used longest ago is the first to go."""
+
+    def __init__(self) -> None:
+        self.entries: OrderedDict[Hashable, _Entry] = OrderedDict()
+        self._bytes, self._lock = 0, threading.RLock()
+
+    def take(self, key: Hashable) -> _Entry | None:
+        with self._lock:
+            if entry := self.entries.pop(key, None):
+                self._bytes -= len(entry.content) + _BYTES_PER_ENTRY
+            return entry
+
+    def put(self, key: Hashable, entry: _Entry, room: int) -> None:
+        with self._lock:
+            self.take(key)
+            self.entries[key] = entry
+            self._bytes += len(entry.content) + _BYTES_PER_ENTRY
+            while self._bytes > room:
+                self.take(next(iter(self.entries)))
+
+
+_shelf = _Shelf()
+
+
+def decode_once(decode: Callable[..., Decoded], path: Path, *settings: Hashable) -> Decoded:
+    """Each caller's own copy of `decode(stream, path, *settings)`, which must depend on nothing else."""
+    room, key = _room(), (decode, path, settings)
+    with _opened(path) as stream:
+        if size_of(stream) + _BYTES_PER_ENTRY > room or is_noting_faults() or not is_on_disk(path):
+            return decode(stream, path, *settings)
+        entry = _shelf.take(key)
+        if entry is None or not entry.is_of(stream):
             stream.seek(0)
             content = stream.read()
-            entry = content, decode(io.BytesIO(content), path)
-    with _lock:
-        _kept[decode, path] = entry
-        used = sum(_size(text) for text, _ in _kept.values())
-        while used > room:
-            used -= _size(_kept.pop(next(iter(_kept)))[0])
-    return copy.deepcopy(entry[1])
+            entry = _Entry(content, decode(io.BytesIO(content), path, *settings))
+    _shelf.put(key, entry, room)
+    own: Decoded = copy.deepcopy(entry.decoded)
+    return own
 
 
 def _room() -> int:
@@ -53,11 +83,12 @@ def _room() -> int:
     return 2**20 * whole_setting("DETEVAL_CACHE_MB", MEGABYTES_IN_A_TEST if in_a_test else 0, least=0)
 
 
-def _size(content: bytes) -> int:
-    return max(len(content), _LEAST_BYTES)
-
-
-def _holds(stream: BinaryIO, content: bytes) -> bool:
-    step = _BYTES_COMPARED_AT_ONCE
-    starts = range(0, len(content), step)
-    return all(stream.read(step) == content[start : start + step] for start in starts) and not stream.read(1)
+def _opened(path: Path) -> BinaryIO:
+    """What `read_bytes` gives. Plain JSON, which can be decoded in pieces, is not read whole first."""
+    with suppress(OSError, ValueError):
+        if path.name.endswith(".json") and is_on_disk(path) and path.is_file():
+            with path.open("rb") as stream:
+                is_plain = stream.read(1) in (b"[", b"{")
+            if is_plain:
+                return path.open("rb")
+    return io.BytesIO(read_bytes(path))

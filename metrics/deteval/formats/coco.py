@@ -1,5 +1,6 @@
 """COCO's JSON files: annotations, and a list of results."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -9,7 +10,7 @@ import numpy as np
 from deteval.data.catalog import Classes, Units
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.predictions import Predictions
-from deteval.errors import counted
+from deteval.errors import InputError, counted
 from deteval.formats.cache import decode_once
 from deteval.formats.coco_records import Box, Category, Id, JsonList, checked_boxes, ids_of, image_entries
 from deteval.formats.coco_results import decode_results
@@ -60,6 +61,10 @@ def _decode_ground_truth(stream: BinaryIO, path: Path) -> GroundTruth:
 
     area = number_column(annotations, "area")
     shapes = CocoShapes(source, annotations, is_truth=True)
+    if annotations and annotations[0].keypoints != ABSENT:
+        # A file with poses is nearly always read for them. A fault in one matters only once they are asked for.
+        with suppress(InputError):
+            _ = shapes.keypoints
     if len(rows := np.flatnonzero(np.isnan(area))):
         unmeasured = [annotations[row] for row in rows.tolist()]
         masks, drawn, _ = read_masks(unmeasured, units.sizes[unit[rows], ::-1], source.subset(rows))

@@ -19,10 +19,11 @@ from deteval.data.predictions import Predictions
 from deteval.data.shapes import UnreadShapes, boxes_round
 from deteval.data.source import Source
 from deteval.errors import InputError
+from deteval.files import size_of
 from deteval.formats.coco_records import Box, Id, JsonList, checked_boxes, checked_ids, ids_of
 from deteval.formats.coco_shapes import ABSENT, CocoShapes, Compressed, PackedShapes
 from deteval.formats.growing import Growing
-from deteval.formats.json_file import NOT_AS_EXPECTED, decode_in_pieces, decode_json, size_of
+from deteval.formats.json_file import NOT_AS_EXPECTED, decode_in_pieces, decode_json
 from deteval.kernels.records import code_column, number_column, number_rows
 
 

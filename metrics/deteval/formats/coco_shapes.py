@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain
 from typing import Any, Protocol
 
 import msgspec
@@ -18,11 +17,14 @@ from deteval.errors import InputError
 from deteval.formats.growing import Growing
 from deteval.formats.json_file import NOT_AS_EXPECTED
 from deteval.kernels.pairs import starts_of
-from deteval.kernels.records import number_rows
+from deteval.kernels.records import joined_numbers, number_rows
+from deteval.kernels.threads import run_each
 
 ABSENT = msgspec.Raw(b"null")
 # Few enough that what is decoded stays in the processor's cache.
 RECORDS_PER_TASK = 2048
+# Drawing a polygon is about this many times the work of a row of boxes.
+ROWS_PER_POLYGON = 100
 
 _MASKS_MEND = "iou_type='segm' compares masks; use 'bbox' for boxes."
 _POSES_MEND = "iou_type='keypoints' needs x, y and a flag for each keypoint, and as many keypoints in every record."
@@ -158,7 +160,7 @@ class CocoShapes(_SharedShapes):
         for rows in _tasks(len(self.records)):
             poses = list(map(self._pose, rows))
             lengths += list(map(len, poses))
-            parts.append(np.fromiter(chain.from_iterable(poses), float))
+            parts.append(joined_numbers(poses, sum(map(len, poses))))
         length = np.array(lengths, np.int64)
         usual = np.bincount(length[length > 0], minlength=1).argmax()
         if not (self.is_truth and usual):
@@ -187,10 +189,11 @@ def read_masks(records: Sequence[Record], image_sizes: Floats, source: Source) -
     `image_sizes` is the height and width of each record's image, NaN if unknown.
     """
     segmentations = [record.segmentation for record in records]
-    parts = [
-        _masks_of_any_form(segmentations[rows.start : rows.stop], image_sizes[rows], source.subset(rows))
-        for rows in _tasks(len(records)) or [range(0)]
-    ]
+    parts = run_each(
+        lambda rows: _masks_of_any_form(segmentations[rows.start : rows.stop], image_sizes[rows], source.subset(rows)),
+        _tasks(len(records)) or [range(0)],
+        ROWS_PER_POLYGON * len(records),
+    )
     masks, drawn, hollow = zip(*parts, strict=True)
     return Masks.concatenate(masks), np.concatenate(drawn), np.concatenate(hollow)
 

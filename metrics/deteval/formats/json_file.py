@@ -1,10 +1,8 @@
 """Decodes a JSON file into typed records, and shows the record that does not fit."""
 
-import io
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -25,24 +23,6 @@ _BETWEEN_OBJECTS = re.compile(rb"\}\s*,\s*\{")
 def read_json(path: Path, shape: type[Shape], advise: Callable[[Any], str]) -> Shape:
     """`advise` is given the whole document if it does not fit, and says what the file should hold."""
     return decode_json(read_bytes(path), path, shape, advise)
-
-
-def open_json(path: Path) -> BinaryIO:
-    """A stream that can seek. Only a plain file on disk that begins like JSON need not be read whole first."""
-    with suppress(OSError, ValueError):
-        if type(path) is type(Path()) and path.is_file():
-            with path.open("rb") as stream:
-                is_plain = stream.read(1) in (b"[", b"{")
-            if is_plain:
-                return path.open("rb")
-    return io.BytesIO(read_bytes(path))
-
-
-def size_of(stream: BinaryIO) -> int:
-    """Leaves the stream at its start."""
-    size = stream.seek(0, io.SEEK_END)
-    stream.seek(0)
-    return size
 
 
 def decode_json(content: bytes, path: Path, shape: type[Shape], advise: Callable[[Any], str]) -> Shape:

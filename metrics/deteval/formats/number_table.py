@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, count
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from deteval.data.arrays import Array, Floats
 from deteval.data.keys import KeyColumn
 from deteval.data.source import Source
 from deteval.errors import InputError, shorten
-from deteval.files import read_text
+from deteval.files import as_text, read_text
+from deteval.formats.cache import decode_once
 from deteval.formats.comments import without_comments
 
 _PADDING = ' \t,;"\x1a'
@@ -34,7 +35,11 @@ class NumberTable:
     @classmethod
     def read(cls, path: Path, *, text_columns: Collection[int] = (), widest: int | None = None) -> "NumberTable":
         """Where the first row has more columns than `widest`, the further ones are not read."""
-        text = read_text(path)
+        return decode_once(cls._decode, path, tuple(text_columns), widest)
+
+    @classmethod
+    def _decode(cls, stream: BinaryIO, path: Path, text_columns: Collection[int], widest: int | None) -> "NumberTable":
+        text = as_text(stream.read(), path)
         lines = without_comments(text).splitlines()
         start = _first_row(lines)
         above = (text.splitlines() if "#" in text else lines)[: start + (start == len(lines))]

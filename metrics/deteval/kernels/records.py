@@ -1,4 +1,4 @@
-"""Copies one field of msgspec structs to a column, several times as fast as `map` and `numpy.fromiter` do."""
+"""Copies what msgspec has decoded to columns, several times as fast as `map` and `numpy.fromiter` do."""
 
 from types import MemberDescriptorType
 from typing import Any
@@ -39,6 +39,20 @@ def number_rows(records: list[Any], field: str, width: Size) -> Floats:
             for place in range(width):
                 numbers[row, place] = values[place]
     return column
+
+
+def joined_numbers(lists: list[Any], count: Size) -> Floats:
+    """`count` is their total length."""
+    column = np.empty(count)
+    numbers: DoublesOut = column
+    used: Size = 0
+    for values in lists:
+        for value in values:
+            if used == count:
+                raise IndexError("the lists are longer than stated")
+            numbers[used] = value
+            used += 1
+    return column[:used]
 
 
 def code_column(records: list[Any], field: str, position: dict[Any, Any]) -> Indices:
