@@ -111,12 +111,13 @@ def _attach_record(test: ledger.Ledger, report: pytest.TestReport) -> None:
     """On the last report, because that is what xdist sends on and the JUnit file is written from."""
     import msgspec
 
+    from deteval import InputError
     from pytest_deteval.report.junit import properties
     from pytest_deteval.updates import settle
 
     try:
         record = settle(test)
-    except OSError as error:
+    except (InputError, OSError) as error:
         report.outcome, report.longrepr = "failed", f"A baseline could not be written: {error}"
         return
     if record.gates:

@@ -22,7 +22,7 @@ def settle(test: Ledger) -> TestRecord:
             if not test.passed:
                 record.baselines[name] = "left as it was, as its test did not pass"
                 continue
-            before = path.read_bytes() if path.exists() else None
+            before = path.read_bytes() if path.is_file() else None
             result.save(path)
             record.baselines[name] = (
                 "recorded" if before is None else "unchanged" if path.read_bytes() == before else "updated"

@@ -17,7 +17,7 @@ PathLike = str | os.PathLike[str]
 # Real files pack to between a half and a fiftieth of their size. One made to fill the memory packs to a thousandth.
 MOST_UNPACKED_BYTES = 2**31
 GREATEST_PACKING = 200
-BYTES_AT_ANY_PACKING = 2**26
+BYTES_AT_ANY_PACKING = 2**28
 DEEPEST_NESTING = 50
 
 _CLUTTER = (".", "__MACOSX", "Thumbs.db", "desktop.ini")
@@ -70,8 +70,12 @@ def refuse_lfs_pointer(beginning: bytes, path: Path) -> None:
         raise InputError(f"{path}: this is a Git LFS pointer, not the file itself. Run `git lfs pull`.")
 
 
-def check_unpacked_size(unpacked: int, packed: int, name: object, at_any_packing: int = BYTES_AT_ANY_PACKING) -> None:
-    if unpacked > (limit := min(max(GREATEST_PACKING * packed, at_any_packing), MOST_UNPACKED_BYTES)):
+def most_unpacked(packed: int) -> int:
+    return min(max(GREATEST_PACKING * packed, BYTES_AT_ANY_PACKING), MOST_UNPACKED_BYTES)
+
+
+def check_unpacked_size(unpacked: int, packed: int, name: object) -> None:
+    if unpacked > (limit := most_unpacked(packed)):
         raise InputError(
             f"{name}: its {packed:,} bytes unpack to more than {limit:,}, which is the limit. If you trust it, unzip "
             "it first."

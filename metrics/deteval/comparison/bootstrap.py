@@ -94,7 +94,7 @@ def paired_evidence(baseline: Result, candidate: Result) -> tuple[Evidence, Evid
     if differences := candidate.signature.differences(baseline.signature):
         raise InputError(f"The results are not comparable: {'; '.join(differences)}.")
     before, after = baseline.evidence, candidate.evidence
-    shapes = [(side.layout(), len(side.units), len(side.classes)) for side in (before, after)]
+    shapes = [(side.layout(), len(side.units), list(side.classes)) for side in (before, after)]
     if shapes[0] != shapes[1]:
         raise InputError("the baseline's evidence does not fit its signature.")
     return before, after

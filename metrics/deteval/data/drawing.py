@@ -16,10 +16,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from deteval.data.arrays import Array, Flags, Floats
 from deteval.data.evidence import Evidence, Table
 from deteval.data.keys import Key
 from deteval.data.masks import Masks
+from deteval.data.outcomes import are_lengths_of
 
 Tables = Mapping[str, Table]
 
@@ -27,6 +30,7 @@ BOX = ("x", "y", "width", "height")
 # Leads to a box's mask or pose among the inputs, and so is not stored.
 ROW = "row"
 _NEEDED = {"objects": {*BOX}, "ignored": {*BOX}, "detections": {*BOX, "cause"}}
+_KINDS = dict.fromkeys((*BOX, "score"), "f") | {"cause": "u", "switch": "b", "id": "U"}  # any other is an integer
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +91,29 @@ class DrawnEvidence(Evidence):
         return DrawnEvidence(selected.units, selected.classes, selected.tables, drawing)
 
     def is_sound(self) -> bool:
-        tables = self.drawing.tables
-        whole = not tables or all(columns <= set(tables.get(name, ())) for name, columns in _NEEDED.items())
-        return whole and super().is_sound() and self._drawn().is_sound()
+        tables = self.drawing.stored()
+        return super().is_sound() and self._drawn().is_sound() and (not tables or _can_be_drawn(tables))
 
     def _drawn(self) -> Evidence:
         return Evidence(self.units, self.classes, self.drawing.tables)
+
+
+def _can_be_drawn(tables: Tables) -> bool:
+    for name, needed in _NEEDED.items():
+        if not needed <= set(tables.get(name, ())):
+            return False
+    for table in tables.values():
+        for column, values in table.items():
+            if values.ndim != 1 or values.dtype.kind not in _KINDS.get(column, "i"):
+                return False
+            if column in (*BOX, "frame") and not (np.abs(values.astype(float)) < 2**53).all():
+                return False
+    objects, detections, tracks = tables["objects"], tables["detections"], tables.get("tracks")
+    return (
+        all(column in detections for column in ("frame", "label") if column in objects)
+        and ("frame" in tables["ignored"] or "frame" not in objects)
+        and (tracks is None or ("id" in tracks and are_lengths_of(tracks["length"], len(detections["unit"]))))
+    )
 
 
 def drawing_of(evidence: Evidence) -> Drawing:

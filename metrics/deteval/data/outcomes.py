@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+import numpy as np
+
 from deteval.data.arrays import Array, Bytes, Flags, Indices, Integers
 from deteval.data.keys import KeyColumn
 
@@ -54,3 +56,14 @@ class Outcomes:
     # The objects behind each metric that is about some of them, other than those of one class or unit.
     scopes: Mapping[str, Flags] = field(default_factory=dict)
     causes: Sequence[str] = CAUSE_NAMES
+
+
+def track_of_rows(lengths: Array, rows: int) -> Indices:
+    """For tracks of these lengths, one after the other. Stored lengths could claim more rows than memory holds."""
+    if not are_lengths_of(lengths, rows):
+        raise ValueError(f"the lengths of the tracks do not add up to {rows}")
+    return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+
+
+def are_lengths_of(lengths: Array, rows: int) -> bool:
+    return bool(((lengths >= 0) & (lengths <= rows)).all() and lengths.sum() == rows)

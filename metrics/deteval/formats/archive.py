@@ -27,7 +27,7 @@ def opened(path: Path) -> Path:
     return _ArchivePath(path) if path.suffix.lower() == ".zip" and path.is_file() else path
 
 
-def check_members(archive: zipfile.ZipFile, packed: int, name: object) -> None:
+def unpacked_size(archive: zipfile.ZipFile, name: object) -> int:
     """`zipfile` never gives more of a member than its stated size, so that size can be trusted."""
     for member in archive.infolist():
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
@@ -35,7 +35,7 @@ def check_members(archive: zipfile.ZipFile, packed: int, name: object) -> None:
                 f"{name}: {shorten(member.filename)!r} is neither stored nor deflated, and other methods can fill the "
                 "memory before a size is checked. Zip it again with the default method."
             )
-    check_unpacked_size(sum(member.file_size for member in archive.infolist()), packed, name)
+    return sum(member.file_size for member in archive.infolist())
 
 
 def _open(path: Path) -> zipfile.ZipFile:
@@ -60,7 +60,7 @@ def _member_name(member: zipfile.ZipInfo) -> str:
 class _Archive:
     def __init__(self, path: Path) -> None:
         self.file = _open(path)
-        check_members(self.file, path.stat().st_size, path)
+        check_unpacked_size(unpacked_size(self.file, path), path.stat().st_size, path)
         self.members: dict[tuple[str, ...], zipfile.ZipInfo] = {}
         self.folders: dict[tuple[str, ...], set[str]] = {(): set()}
         for member in self.file.infolist():

@@ -11,6 +11,9 @@ def weighted_sums(
     weights: Indices, unit: Indices, values: Array, group: Indices | None = None, groups: int = 1
 ) -> Floats:
     """Totals by weighting, group and column of `values`. Each row counts as often as its unit's weight says."""
+    # A group may be worked out from any column of stored evidence.
+    if group is not None and not 0 <= group.min(initial=0) <= group.max(initial=0) < max(groups, not len(group)):
+        raise IndexError(f"a group is outside 0 to {groups - 1}")
     totals = np.zeros((len(weights), groups, values.shape[1]))
     _add(weights, unit, np.zeros_like(unit) if group is None else group, np.ascontiguousarray(values, float), totals)
     return totals

@@ -2,9 +2,11 @@
 
 import hashlib
 import io
-import zipfile
+import math
+import sys
 import zlib
-from typing import Literal, get_args
+from tokenize import TokenError
+from typing import Annotated, Literal, get_args
 
 import msgspec
 import numpy as np
@@ -14,13 +16,18 @@ from deteval.data.catalog import Attribute, UnitKind, Units
 from deteval.data.drawing import Drawing, DrawnEvidence, drawing_of
 from deteval.data.evidence import Evidence
 from deteval.errors import InputError
+from deteval.files import most_unpacked
+from deteval.formats.archive import ZIP_ERRORS, unpacked_size
 
 DIGEST_LENGTH = 12
 
 # "steps" are the differences from row to row, which are small or few in a sorted column. "planes" put bytes of equal
 # significance side by side, since those are much alike. Either can make a column several times smaller.
 _Packing = Literal["planes", "steps", "step planes"]
+_Type = Annotated[str, msgspec.Meta(pattern=r"^(\|[biu]1|<[iuf][248]|<U\d{1,6})\Z")]
+_Size = Annotated[int, msgspec.Meta(ge=0)]
 _TRIAL_ROWS = 20_000
+_WIDEST = 2**16
 _DRAWN = "drawn-"  # before the names of the drawing's tables
 
 
@@ -29,7 +36,7 @@ class _Catalog(msgspec.Struct):
     ids: list[int | str]
     attributes: list[dict[str, Attribute]]
     classes: list[str]
-    columns: dict[str, tuple[str, list[int], _Packing]]  # the type, shape and packing of each `table.column`
+    columns: dict[str, tuple[_Type, list[_Size], _Packing]]  # the type, shape and packing of each `table.column`
 
 
 def digest_of(evidence: Evidence) -> str:
@@ -63,6 +70,8 @@ def decode(content: bytes, digest: str, name: str) -> Evidence:
     """Refuses an archive that is damaged, or is not the one with this digest."""
     try:
         with np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False) as archive:
+            if unpacked_size(archive.zip, name) > (limit := most_unpacked(len(content))):
+                raise InputError(f"{name}: the evidence unpacks to more than {limit:,} bytes, which is the limit.")
             catalog = msgspec.json.decode(archive["catalog"].tobytes(), type=_Catalog)
             tables: dict[str, dict[str, Array]] = {}
             for key, (dtype, shape, packing) in catalog.columns.items():
@@ -71,14 +80,29 @@ def decode(content: bytes, digest: str, name: str) -> Evidence:
         drawn = {name.removeprefix(_DRAWN): tables.pop(name) for name in list(tables) if name.startswith(_DRAWN)}
         units = Units(catalog.kind, catalog.ids, catalog.attributes)
         evidence = DrawnEvidence(units, catalog.classes, tables, Drawing.of(drawn))
-        if evidence.is_sound() and digest_of(evidence) == digest:
+        if evidence.is_sound() and _is_well_formed(evidence) and digest_of(evidence) == digest:
             return evidence
-    except (
-        AttributeError, EOFError, KeyError, MemoryError, OSError, RuntimeError, TypeError, ValueError,
-        msgspec.DecodeError, zipfile.BadZipFile, zlib.error,
-    ):  # fmt: skip
+    except InputError:
+        raise
+    # NumPy reads an array's header as Python source, and takes the size that it states on trust.
+    except (*ZIP_ERRORS, AttributeError, LookupError, MemoryError, SyntaxError, TokenError, TypeError):
         pass
     raise InputError(f"{name}: the evidence is damaged, or is that of another result.")
+
+
+def _is_well_formed(evidence: Evidence) -> bool:
+    """The width has a limit because a column without rows takes no room in the file, however wide it is."""
+    names = evidence.units.ids, evidence.classes
+    return all(len(set(own)) == len(own) for own in names) and all(
+        math.prod(max(side, 1) for side in values.shape[1:]) <= _WIDEST
+        and (values.dtype.kind != "U" or _is_text(values))
+        for values in _columns(evidence).values()
+    )
+
+
+def _is_text(values: Array) -> bool:
+    codes = values.reshape(-1).view("<u4")
+    return not ((codes > sys.maxunicode) | (codes >> 11 == 0xD800 >> 11)).any()
 
 
 def _columns(evidence: Evidence) -> dict[str, Array]:

@@ -126,7 +126,12 @@ class Result:
         if self._evidence is None:
             raise InputError("the result was stored without its evidence.")
         if not isinstance(self._evidence, Evidence):
-            self._evidence = self._evidence.unpack()
+            from deteval.results.rehearsal import rehearse
+
+            unpacked = self._evidence.unpack()
+            if self.signature.is_current():
+                rehearse(self.protocol, self.options, unpacked, self.metrics)
+            self._evidence = unpacked
         return self._evidence
 
     def curves(self) -> Sequence[Curve]:

@@ -18,12 +18,15 @@ from deteval.results.signature import Signature
 
 FORMAT = 1
 _DIGEST = f"[0-9a-f]{{{evidence_file.DIGEST_LENGTH}}}"
+# So that no difference overflows.
+_Count = Annotated[int, msgspec.Meta(ge=-(2**62), le=2**62)]
+_Figure = Annotated[float, msgspec.Meta(ge=-1e300, le=1e300)]
 
 
 class Document(msgspec.Struct):
     format: int
     signature: Signature
-    metrics: dict[str, int | float | None]
+    metrics: dict[str, _Count | _Figure | None]
     evidence: Annotated[str, msgspec.Meta(pattern=rf"^{_DIGEST}\Z")] | None = None
     slice: str | None = None
 
@@ -39,7 +42,7 @@ class StoredEvidence:
         self._path, self._digest = _evidence_path(result_path, digest), digest
         self._content: bytes | InputError
         try:
-            self._content = read_bytes(self._path)
+            self._content = _read_file(self._path)
         except InputError as error:
             self._content = error
 
@@ -50,24 +53,37 @@ class StoredEvidence:
 
 
 def read(path: Path) -> Document:
-    content = read_bytes(path)
+    content = _read_file(path)
     try:
         version = msgspec.json.decode(content, type=_Versioned).format
         if version != FORMAT:
             raise InputError(f"{path}: stored in format {version}, and this release reads up to {FORMAT}. Upgrade it.")
         return msgspec.json.decode(content, type=Document)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        conflict = " It holds the markers of a merge conflict." if b"\n<<<<<<< " in content else ""
-        raise InputError(f"{path}: not a stored result: {error}.{conflict}") from None
+        cause = " The file looks cut off." if "truncated" in str(error) else ""
+        if b"\n<<<<<<< " in content:
+            cause = " It holds the markers of a merge conflict."
+        raise InputError(f"{path}: not a stored result: {error}.{cause}") from None
+
+
+def _read_file(path: Path) -> bytes:
+    """A pull request can make a baseline a link to a device that never ends."""
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: not a stored result: it is no plain file.")
+    return read_bytes(path)
 
 
 def write(path: Path, document: Document, evidence: Evidence | None) -> None:
     if path.suffix.lower() in (".gz", ".npz"):
         raise InputError(f"{path}: a result is stored as plain JSON. Give a name that ends in .json.")
+    # A link that came with a pull request could otherwise have any file overwritten.
+    if path.is_symlink():
+        raise InputError(f"{path}: this is a link, and a result is never written through one. Remove it first.")
     digest = None if evidence is None else evidence_file.digest_of(evidence)
     current = None if digest is None else _evidence_path(path, digest)
     had_evidence = current is not None and current.exists()
     if evidence is not None and digest is not None and not _holds(path, digest):
+        _evidence_path(path, digest).unlink(missing_ok=True)
         write_atomically(_evidence_path(path, digest), evidence_file.encode(evidence))
     text = msgspec.json.encode(msgspec.structs.replace(document, evidence=digest), order="sorted")
     try:

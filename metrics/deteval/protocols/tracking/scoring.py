@@ -12,7 +12,7 @@ from deteval.data.arrays import Array, Flags, Floats, Indices, Integers
 from deteval.data.evidence import Evidence, Table
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import KeyColumn
-from deteval.data.outcomes import NEARBY, Alarms, Cause, Outcomes
+from deteval.data.outcomes import NEARBY, Alarms, Cause, Outcomes, track_of_rows
 from deteval.errors import some
 from deteval.kernels.sums import weighted_sums
 from deteval.protocols.base import Metric
@@ -150,7 +150,7 @@ def pooled(sequences: Table, weights: Indices) -> dict[str, Floats]:
 
 def outcomes(evidence: Evidence, threshold: float) -> Outcomes:
     boxes, tracks, alarms = (evidence.tables[name] for name in ("boxes", "tracks", "alarms"))
-    track = np.repeat(np.arange(len(tracks["id"]), dtype=np.int32), tracks["length"])
+    track = track_of_rows(tracks["length"], len(boxes["unit"]))
     return Outcomes(
         basis=f"at IoU {threshold:g}; an object counts once a frame",
         unit=boxes["unit"],

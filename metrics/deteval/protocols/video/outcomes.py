@@ -8,7 +8,7 @@ import numpy as np
 from deteval.data.arrays import Floats, Indices
 from deteval.data.evidence import Evidence
 from deteval.data.keys import KeyColumn
-from deteval.data.outcomes import Cause, Outcomes
+from deteval.data.outcomes import Cause, Outcomes, track_of_rows
 from deteval.protocols.shared.box_errors import detection_outcomes
 from deteval.protocols.video.delay import SIZES
 from deteval.protocols.video.options import VideoOptions
@@ -45,5 +45,4 @@ def outcomes(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, f
 
 def track_of_box(evidence: Evidence) -> Indices:
     """For each row of the table `objects`, its row in the table `tracks`."""
-    lengths = evidence.tables["tracks"]["length"]
-    return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    return track_of_rows(evidence.tables["tracks"]["length"], len(evidence.tables["objects"]["unit"]))
