@@ -21,7 +21,7 @@ class GateFile(pytest.File):
         try:
             self.spec = read_gate_file(self.path)
         except InputError as error:
-            raise self.CollectError(printable(str(error))) from None
+            raise self.CollectError(str(error)) from None
         self._results: dict[tuple[Path, str | None], Result | InputError] = {}
         for name, scope in [(None, self.spec.whole), *self.spec.slices.items()]:
             for kind, rule, bounds in (("floor", "at_least", scope.floors), ("ceiling", "at_most", scope.ceilings)):
@@ -89,7 +89,7 @@ class GateItem(pytest.Item):
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if excinfo.errisinstance((AssertionError, InputError)):
-            return "\n".join(map(printable, str(excinfo.value).split("\n")))
+            return str(excinfo.value)
         return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 import pytest_deteval.gates  # noqa: F401
 from deteval.protocols import BUILT_IN, find_protocol
 from pytest_deteval.cli import main
+from support.gates import Repo
 
 # Likewise: a reader imported twice would not know the other copy's classes.
 for name in BUILT_IN:
@@ -18,6 +19,11 @@ for name in BUILT_IN:
 @pytest.fixture
 def cli():
     """Runs `deteval` in this process. A traceback fails the test."""
-    return lambda *arguments: CliRunner().invoke(
-        main, [str(argument) for argument in arguments], catch_exceptions=False
+    return lambda *arguments, **settings: CliRunner().invoke(
+        main, [str(argument) for argument in arguments], catch_exceptions=False, **settings
     )
+
+
+@pytest.fixture
+def repo(pytester):
+    return Repo(pytester)

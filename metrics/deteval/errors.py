@@ -9,15 +9,27 @@ from itertools import islice
 class InputError(ValueError):
     """Bad input of any kind. The message names the file or argument, the record, the cause and the mend."""
 
+    def __str__(self) -> str:
+        return printable_lines(super().__str__())
+
 
 class InputWarning(UserWarning):
     """The number is well defined, but probably not the one that was meant."""
+
+    def __str__(self) -> str:
+        return printable_lines(super().__str__())
+
+
+class CrowdingError(InputError):
+    """An image or frame holds more boxes than can be matched."""
 
 
 class UnknownMetricError(InputError, KeyError):
     """A metric was looked up under a name that the result does not have."""
 
-    __str__ = InputError.__str__
+    def __str__(self) -> str:
+        """Without the quotes that a KeyError adds."""
+        return printable_lines(ValueError.__str__(self))
 
 
 def warn_of(doubts: Iterable[str]) -> None:
@@ -55,3 +67,7 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 def printable(text: str) -> str:
     """A user's text on one line, with nothing in it that a terminal would obey."""
     return text if text.isprintable() else "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+
+
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))

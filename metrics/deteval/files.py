@@ -77,17 +77,17 @@ def most_unpacked(packed: int) -> int:
 def check_unpacked_size(unpacked: int, packed: int, name: object) -> None:
     if unpacked > (limit := most_unpacked(packed)):
         raise InputError(
-            f"{name}: its {packed:,} bytes unpack to more than {limit:,}, which is the limit. If you trust it, unzip "
+            f"{name}: {packed:,} bytes of it unpack to more than {limit:,}, which is the limit. If you trust it, unzip "
             "it first."
         )
 
 
 def _gunzipped(content: bytes, path: Path) -> bytes:
     """Piece by piece, since the size that a gzip file states may be false."""
-    unpacked = io.BytesIO()
-    with gzip.GzipFile(fileobj=io.BytesIO(content)) as stream:
+    packed, unpacked = io.BytesIO(content), io.BytesIO()
+    with gzip.GzipFile(fileobj=packed) as stream:
         while unpacked.write(stream.read(_CHUNK)):
-            check_unpacked_size(unpacked.tell(), len(content), path)
+            check_unpacked_size(unpacked.tell(), packed.tell(), path)
     return unpacked.getvalue()
 
 

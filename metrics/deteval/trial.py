@@ -7,10 +7,11 @@ from typing import Any
 
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.predictions import Predictions
-from deteval.errors import InputError
+from deteval.errors import CrowdingError, InputError
 from deteval.files import PathLike
 from deteval.protocols.base import Protocol
 from deteval.protocols.shared.class_pairing import pair_classes
+from deteval.protocols.shared.crowding import most_crowded
 from deteval.protocols.shared.image_pairing import pair_entries
 from deteval.results.result import Result
 from deteval.results.signature import Signature
@@ -40,7 +41,10 @@ class Trial:
     def run(self) -> Result:
         truth, predictions = self.adapted()
         doubts = [*truth.warnings, *predictions.warnings]
-        evidence = self.rules.match(truth, predictions, self.options, doubts)
+        try:
+            evidence = self.rules.match(truth, predictions, self.options, doubts)
+        except CrowdingError as error:
+            raise CrowdingError(f"{error} {most_crowded(truth, predictions)}") from None
         doubts += self.rules.doubts(evidence, self.options)
         signature = Signature.of(self.rules, self.options, self.rules.digest(truth, self.options))
         return Result.summarizing(evidence, signature, warnings=doubts)

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from deteval.errors import InputError, InputWarning, printable
+from deteval.errors import InputError, InputWarning, printable_lines
 
 COMMANDS = (
     "accept",
@@ -46,17 +46,15 @@ class _Commands(click.Group):
             sys.stdout.reconfigure(errors="backslashreplace")
         with warnings.catch_warnings():
             warnings.simplefilter("default", InputWarning)
-            warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {_lines(message)}", err=True)
+            warnings.showwarning = lambda message, *_, **__: click.echo(
+                f"Warning: {printable_lines(str(message))}", err=True
+            )
             try:
                 return super().invoke(ctx)
             except BrokenPipeError:
                 raise
             except (InputError, OSError) as error:
-                raise _BadInput(_lines(error)) from None
-
-
-def _lines(message: object) -> str:
-    return "\n".join(map(printable, str(message).split("\n")))
+                raise _BadInput(printable_lines(str(error))) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

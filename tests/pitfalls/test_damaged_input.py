@@ -1,5 +1,6 @@
 """Valid input of every format, damaged. `tox -e bounds` runs this with kernels that check every index."""
 
+import math
 from contextlib import suppress
 
 import pytest
@@ -34,7 +35,7 @@ def test_a_damaged_file_gives_a_result_or_an_input_error(name, file, tmp_path):
             result = data.evaluate()
             for metric, value in result.metrics.items():
                 declared = result.declaration(metric)
-                assert not (value < declared.low - 1e-9 or value > declared.high + 1e-9), metric
+                assert math.isnan(value) or declared.low - 1e-9 <= value <= declared.high + 1e-9, metric
 
     check()
 

@@ -14,39 +14,9 @@ from pytest_deteval import assert_matches_reference, assert_no_regression
 from pytest_deteval.report.html.exhibits import exhibit_of
 from pytest_deteval.report.html.photos import Photos
 
-NUMBERS = [
-    "0",
-    "-1",
-    "0.5",
-    "1e-320",
-    "255",
-    "99999",
-    "2147483648",
-    "1e14",
-    "-1e14",
-    "9" * 19,
-    "1e308",
-    "1e999",
-    "9" * 5000,
-]
-WORDS = [
-    "",
-    "NaN",
-    "-Infinity",
-    "null",
-    "true",
-    '""',
-    '"x"',
-    "[]",
-    "{}",
-    "[[]]",
-    "#",
-    "²",
-    "٣",
-    "1_0",
-    '"\\ud800"',
-    "\0",
-]
+NUMBERS = ["0", "-1", "0.5", "1e-320", "255", "99999", "2147483648", "1e14", "-1e14", "1e308", "1e999", "9" * 19]
+WORDS = ["", "NaN", "-Infinity", "null", "true", '""', '"x"', "[]", "{}", "[[]]", "#", "²", "٣", "1_0", "\0"]
+WORDS += ['"\\ud800"', "9" * 5000]
 MARKS = [*'\n\r\t\f\x1c\x85 ,;"#:[]{}<>&*!-.e\\', "\u2028"]
 
 GATE_FILE = b"""\
@@ -154,6 +124,12 @@ def use_in_every_way(path, candidate):
         stored = Result.load(path)
     except InputError:
         return
+    try:
+        stored.evidence  # noqa: B018
+    except InputError as error:
+        # How a kernel that checks its bounds reports what would otherwise be a crash.
+        if "buffer access" in str(error):
+            raise
     uses = [
         lambda: str(stored),
         lambda: stored.slice(units=candidate.evidence.units.ids[:1]),

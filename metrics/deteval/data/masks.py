@@ -13,6 +13,7 @@ from deteval.kernels import run_lengths
 from deteval.kernels.pairs import starts_of
 
 MOST_PIXELS = 2**31 - 1
+LONGEST_SIDE = 2**20
 _RLE_MEND = "Check the size, which is height and then width, and write the mask with pycocotools' `mask.encode`."
 
 
@@ -143,11 +144,12 @@ class Masks:
 
 def size_column(sizes: ArrayLike, masks: int, source: Source) -> Indices:
     given = np.broadcast_to(np.asarray(sizes, float).reshape(-1, 2), (masks, 2))
-    pixels = given.clip(0, MOST_PIXELS + 1).prod(axis=1)
+    height, width = given.clip(0, LONGEST_SIDE + 1).T
+    pixels, side = height * width, np.maximum(height, width)
     source.refuse(
-        ~((given == np.trunc(given)).all(axis=1) & (pixels >= 1) & (pixels <= MOST_PIXELS)),
+        ~((given == np.trunc(given)).all(axis=1) & (pixels >= 1) & (pixels <= MOST_PIXELS) & (side <= LONGEST_SIDE)),
         lambda row: f"the mask's size is {describe_size(given[row])}",
-        f"Height and width are positive whole numbers, and make at most {MOST_PIXELS:,} pixels.",
+        f"Height and width are positive whole numbers up to {LONGEST_SIDE:,}, and make at most {MOST_PIXELS:,} pixels.",
     )
     return np.ascontiguousarray(given, np.int32)
 

@@ -18,6 +18,7 @@ Polygon = Sequence[Sequence[float]]  # rings of x1, y1, x2, y2, ...
 # pycocotools checks nothing, and lists every fifth of a pixel along a ring in 32-bit numbers.
 FARTHEST_POINT = 2**20
 LONGEST_RING = 2**22
+LONGEST_MEAN_STEP = 10_000
 FEWEST_NUMBERS = 6
 
 
@@ -60,4 +61,8 @@ def _check_rings(numbers: Floats, starts: Integers, owner: Integers, masks: int,
     refuse(np.logical_or.reduceat(too_far, starts[:-1]), f"has a coordinate that is not within ±{FARTHEST_POINT:,}")
     steps = np.abs(numbers - np.roll(numbers, 2))
     steps[starts[:-1]] = steps[starts[:-1] + 1] = 0
-    refuse(np.add.reduceat(steps, starts[:-1]) > LONGEST_RING, f"is more than {LONGEST_RING:,} pixels long")
+    lengths = np.add.reduceat(steps, starts[:-1])
+    refuse(lengths > LONGEST_RING, f"is more than {LONGEST_RING:,} pixels long")
+    if lengths.sum() > 10 * LONGEST_RING + LONGEST_MEAN_STEP * len(steps):
+        too_long = lengths > LONGEST_MEAN_STEP * np.diff(starts)
+        refuse(too_long, f"is one of too many whose coordinates lie more than {LONGEST_MEAN_STEP:,} pixels apart")

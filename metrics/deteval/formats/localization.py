@@ -116,7 +116,7 @@ def _counted_groups(lines: TextLines, at: int, size: int, layout: str) -> tuple[
     def fault(line: int) -> str:
         if not (stated[line] >= 0 and stated[line].is_integer()):
             return f"field {at + 1} of {lines.quote(line)} is no count"
-        needed = f"the count {stated[line]:g} needs {size * stated[line]:g} numbers after it"
+        needed = f"the count {stated[line]:g} needs {size * float(stated[line]):g} numbers after it"
         return f"{needed}, and {lines.quote(line)} has {following[line]}"
 
     lines.refuse_widths((stated != following // size) | (following % size != 0), layout, fault)

@@ -8,6 +8,7 @@ import numpy as np
 from cython.cimports.deteval.kernels.views import Double, DoubleRowsOut, Index, IndicesOut, LongsIn, LongsOut, Size
 
 from deteval.data.arrays import Floats, Integers
+from deteval.kernels.crowding import check_matrices
 from deteval.kernels.pairs import Pairs
 
 # A lead of less than this share of the greatest weight could be lost in a solver's rounding.
@@ -24,6 +25,7 @@ def assign_by_frame(
     Frame f has the rows from row_starts[f] and the columns from column_starts[f]. With `break_ties`, the choice among
     equally good pairings is the one that SciPy makes on the frame's whole matrix, which is TrackEval's.
     """
+    check_matrices(row_starts, column_starts)
     chosen = np.full(len(pairs.starts) - 1, -1, np.int64)
     assigner: Assigner = Assigner(pairs, weights, row_starts, column_starts, chosen, break_ties)
     frames: Size = len(row_starts) - 1

@@ -19,6 +19,7 @@ from cython.cimports.libc.float import DBL_EPSILON
 from cython.cimports.libc.stdlib import qsort
 
 from deteval.data.arrays import Array, Flags, Floats, Indices
+from deteval.kernels.crowding import check_boxes, check_pairs, most_pairs
 from deteval.kernels.ordering import order_by_group, order_by_score
 from deteval.kernels.pairs import Pairs
 
@@ -45,13 +46,16 @@ def overlapping_pairs(
     `area_from_corners` takes widths back from the corners and disregards areas of next to nothing, as TrackEval does.
     """
     columns = _Columns(column_boxes, column_group, groups, crowd, area_from_corners)
+    if columns.largest_group > SWEEP_ABOVE:
+        check_boxes(max(columns.largest_group, np.bincount(row_group + 1)[1:].max(initial=0)))
     starts = np.zeros(len(row_boxes) + 1, np.int64)
     column, overlap = np.empty(0, np.int32), np.empty(0)
     done = 0
     while done < len(row_boxes):
-        capacity = max(2 * len(column), 3 * len(row_boxes)) + columns.largest_group
+        capacity = min(max(2 * len(column), 3 * len(row_boxes)), most_pairs(len(row_boxes))) + columns.largest_group
         column, overlap = _grown(column, capacity), _grown(overlap, capacity)
         done = columns.pair(row_boxes, row_group, floor, done, starts, column, overlap)
+        check_pairs(starts[done], len(row_boxes))
     return Pairs(starts, column[: starts[done]], overlap[: starts[done]])
 
 

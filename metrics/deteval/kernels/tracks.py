@@ -17,6 +17,7 @@ from cython.cimports.deteval.kernels.views import (
 )
 
 from deteval.data.arrays import Flags, Floats, Indices, Integers
+from deteval.kernels.crowding import check_matrices
 from deteval.kernels.pairs import Pairs
 
 
@@ -124,6 +125,7 @@ def match_with_continuity(
     beginning: BytesOut = beginnings
     last_partner: IndicesOut = np.full(row_track.max(initial=0) + 1, -1, np.int32)
     last_matched: LongsOut = np.full(last_partner.shape[0], -2, np.int64)
+    check_matrices(row_starts, column_starts)
     assigner: Assigner = Assigner(pairs, weights, row_starts, column_starts, entries, True)
     previous: Size = -1
     frame: Size

@@ -12,6 +12,7 @@ import numpy as np
 from deteval.data.arrays import Array, Floats, Indices
 from deteval.data.masks import Masks
 from deteval.kernels.boundaries import boundary_f
+from deteval.kernels.crowding import check_matrices
 from deteval.kernels.mask_overlap import common_pixels
 from deteval.kernels.pairs import group_starts
 from deteval.protocols.base import Metric
@@ -91,12 +92,14 @@ def _pair_tracks(timeline: Timeline, masks: tuple[Masks, Masks], lengths: Floats
         return csr_matrix((np.sign(own.areas[side.rows]), (side.track, side.frame)), shape)
 
     true, predicted, links = timeline.truth, timeline.predicted, timeline.links
+    true_starts, predicted_starts = (group_starts(side.track_sequence, len(lengths)) for side in (true, predicted))
+    for starts in (true_starts, predicted_starts):
+        check_matrices(true_starts, starts, "tracks of one sequence, for J&F,")
     seen, shown = occurrences(true, masks[0]), occurrences(predicted, masks[1])
     overlap = links.total(timeline.pairs.overlap)
     shape = shown.shape[0], seen.shape[0]
     shared = shown @ seen.T + csr_matrix((overlap, (links.predicted_track, links.true_track)), shape)
     true_frames, predicted_frames = seen @ np.ones(seen.shape[1]), shown @ np.ones(shown.shape[1])
-    true_starts, predicted_starts = (group_starts(side.track_sequence, len(lengths)) for side in (true, predicted))
 
     owner = np.full(len(predicted.track_sequence), -1, np.int32)
     for index, length in enumerate(lengths):

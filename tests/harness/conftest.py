@@ -1,8 +1,0 @@
-import pytest
-
-from support.gates import Repo
-
-
-@pytest.fixture
-def repo(pytester):
-    return Repo(pytester)
