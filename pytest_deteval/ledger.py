@@ -1,6 +1,7 @@
 """What the running test's assertions have found, kept until pytest knows whether the test passed."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -57,8 +58,7 @@ class Ledger:
 
     @property
     def update_command(self) -> str:
-        quoted = f'"{self.name}"' if os.name == "nt" else shlex.quote(self.name)
-        return f"pytest --deteval-update {quoted}"
+        return f"pytest --deteval-update {quoted_test(self.name, on_windows=os.name == 'nt')}"
 
     def shown(self, path: Path) -> str:
         return shown_path(path, self.item.config)
@@ -75,6 +75,15 @@ class Ledger:
         if staged.result != result:
             self.contested.add(path)
         return path not in self.contested
+
+
+def quoted_test(name: str, *, on_windows: bool) -> str:
+    """No one quoting makes these marks safe in both cmd and PowerShell, so there the name stops short of them."""
+    if not on_windows:
+        return shlex.quote(name)
+    while re.search(r'["$%!`\u201c-\u201e]', name):
+        name = name.rpartition("[" if "[" in name else "/")[0] or "."
+    return f'"{name}"'
 
 
 def shown_path(path: Path, config: pytest.Config) -> str:

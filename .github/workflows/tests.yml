@@ -14,7 +14,7 @@ jobs:
           - {os: ubuntu-latest, python: "3.10", environments: "py310,oldest"}
           - {os: ubuntu-latest, python: "3.11", environments: "py311,lint,types"}
           - {os: ubuntu-latest, python: "3.12", environments: "py312,install"}
-          - {os: ubuntu-latest, python: "3.13", environments: py313}
+          - {os: ubuntu-latest, python: "3.13", environments: "py313,bounds"}
           - {os: macos-latest, python: "3.11", environments: frameworks}
           - {os: macos-latest, python: "3.13", environments: py313}
           - {os: windows-latest, python: "3.13", environments: py313}

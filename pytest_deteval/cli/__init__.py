@@ -46,9 +46,7 @@ class _Commands(click.Group):
             sys.stdout.reconfigure(errors="backslashreplace")
         with warnings.catch_warnings():
             warnings.simplefilter("default", InputWarning)
-            warnings.showwarning = lambda message, *_, **__: click.echo(
-                f"Warning: {printable_lines(str(message))}", err=True
-            )
+            warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
             try:
                 return super().invoke(ctx)
             except BrokenPipeError:

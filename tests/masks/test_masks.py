@@ -42,10 +42,11 @@ def test_empty_runs_change_nothing(counts):
 
 
 def test_the_largest_mask_survives_a_round_trip():
-    masks = Masks.from_counts([[5, 2**31 - 8, 1, 1]], (2**31 - 1, 1), SOURCE)
+    pixels = 46_341 * 46_340
+    masks = Masks.from_counts([[5, pixels - 7, 1, 1]], (46_341, 46_340), SOURCE)
     again = Masks.from_strings(masks.to_strings(), masks.sizes, SOURCE)
-    assert again.edges.tolist() == [5, 2**31 - 3, 2**31 - 2, 2**31 - 1]
-    assert again.boxes.tolist() == [[0, 5, 1, 2**31 - 6]]
+    assert again.edges.tolist() == [5, pixels - 2, pixels - 1, pixels]
+    assert again.boxes.tolist() == [[0, 0, 46_340, 46_341]]
 
 
 points = st.tuples(*[st.one_of(st.integers(-3, 15), st.floats(-3, 15))] * 2)

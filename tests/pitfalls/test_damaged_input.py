@@ -1,15 +1,15 @@
 """Valid input of every format, damaged. `tox -e bounds` runs this with kernels that check every index."""
 
 import math
-from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deteval import InputError
+from deteval import merge
+from deteval.sharding.shard import Shard
 from pytest_deteval.gate_file import read_gate_file
-from support.damage import GATE_FILE, damaged_bytes, damaged_text, forged, use_in_every_way
+from support.damage import GATE_FILE, damaged_bytes, damaged_text, forged, refusal_allowed, use_in_every_way
 from support.data_sets import EXAMPLES, FILES, SCORED, data_set
 
 # There are many formats, and each try is a whole evaluation.
@@ -31,7 +31,7 @@ def test_a_damaged_file_gives_a_result_or_an_input_error(name, file, tmp_path):
     @given(damaged_text(clean) | damaged_bytes(clean))
     def check(content):
         (data.folder / file).write_bytes(content)
-        with suppress(InputError):
+        with refusal_allowed():
             result = data.evaluate()
             for metric, value in result.metrics.items():
                 declared = result.declaration(metric)
@@ -44,7 +44,7 @@ def test_a_damaged_file_gives_a_result_or_an_input_error(name, file, tmp_path):
 def test_a_damaged_gate_file_is_read_or_refused(tmp_path_factory, content):
     path = tmp_path_factory.getbasetemp() / "damaged.deteval.yaml"
     path.write_bytes(content)
-    with suppress(InputError):
+    with refusal_allowed():
         assert read_gate_file(path).protocol == "coco"
 
 
@@ -66,5 +66,20 @@ def test_a_damaged_or_forged_result_is_used_or_refused(name, tmp_path):
         for file in tmp_path.glob(f"*.{kind}"):
             file.write_bytes(data.draw((damaged_text if kind == "json" else damaged_bytes)(file.read_bytes())))
         use_in_every_way(path, candidate)
+
+    check()
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore::deteval.InputWarning")
+@pytest.mark.parametrize("name", SCORED)
+def test_a_forged_shard_is_merged_or_refused(name, tmp_path):
+    whole = EXAMPLES[name].evaluate("steady")
+
+    @briefly
+    @given(st.randoms(use_true_random=True))
+    def check(chance):
+        Shard(whole.signature, whole.evidence.units.ids, forged(whole, chance).evidence).save(tmp_path / "shard")
+        with refusal_allowed():
+            assert merge([tmp_path / "shard"]).signature == whole.signature
 
     check()

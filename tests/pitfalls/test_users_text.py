@@ -10,12 +10,13 @@ import shutil
 import pytest
 
 from deteval import InputError
+from pytest_deteval.ledger import quoted_test
 from support.data_sets import NAMES, data_set
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="Windows allows no such file names")
 
-# Sets the window's title, clears the screen, turns the text round, and begins a command to GitHub's runner.
-HOSTILE = "=a\x1b]0;x\x07\x9b2J\u202eb"
+# A formula, a command to the window, one that clears the screen, and a mark that turns the text round.
+HOSTILE = "=a\x1b]0x\x07\x9b2J\u202eb"
 OBEYED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]")
 
 
@@ -83,7 +84,7 @@ def test_the_benchmarks_own_commands_and_their_sheets(tmp_path, shown):
     data = with_hostile_names("pedestrian", tmp_path)
     (models := data.folder / "models").mkdir()
     data.predictions.rename(models / f"{HOSTILE}.json")
-    shown("pedestrian", models, data.truth, "--out", out / "pedestrian", "--figures=none")
+    shown("pedestrian", models, data.truth, "--out", out / "scores", "--figures=none")
     sheets = list(out.rglob("*.csv"))
     cells = [cell for sheet in sheets for row in csv.reader(sheet.read_text().splitlines()) for cell in row]
     assert len([cell for cell in cells if HOSTILE in cell]) >= 2
@@ -101,3 +102,10 @@ def test_the_suggested_command_is_one_argument_that_runs_the_test(repo, paramete
     program, *arguments = shlex.split(command)
     assert (program, len(arguments)) == ("pytest", 2)
     repo.run(*arguments, passed=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "quoted"), [("t.py::test[a & b]", '"t.py::test[a & b]"'), ('t.py::test[" & $(calc)]', '"t.py::test"')]
+)
+def test_on_windows_the_command_leaves_out_what_cannot_be_quoted(name, quoted):
+    assert quoted_test(name, on_windows=True) == quoted

@@ -1,7 +1,7 @@
 """Damage to files and to stored results. Whatever is done, the outcome must be a result or an InputError."""
 
 import re
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import numpy as np
 from hypothesis import strategies as st
@@ -118,19 +118,24 @@ def _with_extremes(values, chance):
     return changed
 
 
+@contextmanager
+def refusal_allowed():
+    try:
+        yield
+    except InputError as error:
+        # How a kernel that checks its bounds reports what would otherwise be a crash.
+        if "buffer access" in str(error):
+            raise
+
+
 def use_in_every_way(path, candidate):
     """What gates, reports and commands do with a stored result."""
     try:
         stored = Result.load(path)
     except InputError:
         return
-    try:
-        stored.evidence  # noqa: B018
-    except InputError as error:
-        # How a kernel that checks its bounds reports what would otherwise be a crash.
-        if "buffer access" in str(error):
-            raise
     uses = [
+        lambda: stored.evidence,
         lambda: str(stored),
         lambda: stored.slice(units=candidate.evidence.units.ids[:1]),
         lambda: compare(stored, candidate, resamples=3),
@@ -142,7 +147,7 @@ def use_in_every_way(path, candidate):
         lambda: _gate(assert_no_regression, candidate, stored, noise_limit=0.5),
     ]
     for use in uses:
-        with suppress(InputError):
+        with refusal_allowed():
             use()
 
 

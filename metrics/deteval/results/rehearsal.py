@@ -4,8 +4,8 @@ A digest shows that a file is whole, not who wrote it. `Evidence.is_sound` keeps
 protocol knows which tables and columns it needs, and it shows that by using them.
 """
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -17,20 +17,26 @@ from deteval.errors import InputError, shorten
 from deteval.protocols.base import Protocol
 
 
-def rehearse(protocol: Protocol[Any], options: Any, evidence: Evidence, metrics: Mapping[str, float]) -> None:
+@contextmanager
+def blaming(what: str) -> Iterator[None]:
+    """For the first use of evidence from a file, where a missing or misshapen column is the file's fault."""
     try:
-        # A protocol may refuse all evidence, as that of a metric over the whole data set does.
-        with suppress(InputError, NotImplementedError), np.errstate(all="ignore"):
-            protocol.summarize(evidence, options, np.ones((1, len(evidence.units)), np.int32))
-            protocol.per_unit(evidence, options)
-            protocol.support(evidence, options)
-            protocol.strata(evidence)
-            protocol.curves(evidence, options)
-            _check_outcomes(protocol.outcomes(evidence, options, metrics), evidence)
+        yield
+    except InputError:
+        raise
     except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-        raise InputError(
-            f"the evidence does not fit the protocol {protocol.name} or the stored metrics ({shorten(repr(error))})."
-        ) from error
+        raise InputError(f"{what} does not fit its protocol: {shorten(repr(error))}.") from error
+
+
+def rehearse(protocol: Protocol[Any], options: Any, evidence: Evidence, metrics: Mapping[str, float]) -> None:
+    # A protocol may refuse all evidence, as that of a metric over the whole data set does.
+    with blaming("the evidence"), suppress(InputError, NotImplementedError), np.errstate(all="ignore"):
+        protocol.summarize(evidence, options, np.ones((1, len(evidence.units)), np.int32))
+        protocol.per_unit(evidence, options)
+        protocol.support(evidence, options)
+        protocol.strata(evidence)
+        protocol.curves(evidence, options)
+        _check_outcomes(protocol.outcomes(evidence, options, metrics), evidence)
 
 
 def _check_outcomes(outcomes: Outcomes, evidence: Evidence) -> None:

@@ -11,6 +11,7 @@ from deteval.data.keys import Key
 from deteval.errors import InputError, counted, some, warn_of
 from deteval.files import PathLike
 from deteval.protocols import find_protocol
+from deteval.results.rehearsal import blaming
 from deteval.results.result import Result
 from deteval.results.signature import Signature
 from deteval.sharding.pile import Pile
@@ -62,7 +63,8 @@ def merge(shards: Iterable[Shard | PathLike], *, padded: bool = False) -> Result
             f"{some(names, 8)}: {some(expected[index] for index in missing.tolist())}. Did a job fail, or a "
             f"sampler drop its last batch? A shard must also list each {kind} in which nothing was found, as `units`."
         )
-    result = whole_result(pile.take(), signature, doubts)
+    with blaming(f"The evidence of {some(names, 3)}"):
+        result = whole_result(pile.take(), signature, doubts)
     warn_of(result.warnings)
     return result
 

@@ -7,6 +7,7 @@ import click
 import numpy as np
 
 from deteval import InputWarning
+from deteval.errors import printable
 from deteval.files import write_atomically
 from deteval.formats.localization import read_ground_truth, read_predictions
 from deteval.protocols.localization import Localization, matching, summary
@@ -76,7 +77,7 @@ def command(
     )
 
     write_atomically(summary_file, files.summary_csv(lines, summary.counts_by_image(evidence, options)))
-    click.echo(f"Save summary file in {summary_file} as CSV.")
+    click.echo(f"Save summary file in {printable(str(summary_file))} as CSV.")
     for path, chosen in ((true_file, matches.true), (false_file, matches.false)):
         if path:
             write_atomically(path, files.box_list(lines, listed, chosen))
@@ -85,7 +86,7 @@ def command(
         drawing.draw(line.path, boxes[matches.true[line.rows]], boxes[matches.false[line.rows]], path)
     if curve_file:
         write_atomically(curve_file, files.curve_csv(summary.curve_points(evidence)))
-        click.echo(f"Save rp-curve in {curve_file} as CSV: in order threshold, recall, and precision.")
+        click.echo(f"Save rp-curve in {printable(str(curve_file))} as CSV: in order threshold, recall, and precision.")
     if score:
         metrics = rules.summarize(evidence, options, np.ones((1, len(truth.units)), np.int32))
         click.echo(f"Average Precision: {metrics['AP'][0]:g}")

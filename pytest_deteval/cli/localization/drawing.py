@@ -20,7 +20,10 @@ def draw(path: str, true: Floats, false: Floats, target: Path) -> None:
 
     picture = _read(Path(path))
     if picture is None:
-        click.echo(f"Warning: {printable(path)} cannot be read as a picture, so {target} is not drawn.", err=True)
+        click.echo(
+            f"Warning: {printable(path)} cannot be read as a picture, so {printable(str(target))} is not drawn.",
+            err=True,
+        )
         return
     for boxes, colour in ((false, _RED), (true, _BLUE)):
         outermost_pixels = np.hstack([boxes[:, :2], boxes[:, :2] + np.maximum(boxes[:, 2:] - 1, 0)])
@@ -29,7 +32,7 @@ def draw(path: str, true: Floats, false: Floats, target: Path) -> None:
         for left, top, right, bottom in corners.tolist():
             cv2.rectangle(picture, (left, top), (right, bottom), colour, _THICKNESS)
     write_atomically(target, cv2.imencode(".png", picture)[1].tobytes())
-    click.echo(f"Load {printable(path)}...Save as {target}")
+    click.echo(f"Load {printable(path)}...Save as {printable(str(target))}")
 
 
 def _read(path: Path) -> Array | None:
