@@ -25,6 +25,7 @@ class Watching(ThreadPoolExecutor):
         return super().submit(function, part)
 
 
+@pytest.mark.slow
 def test_dask_does_a_lost_workers_tasks_again(tmp_path):
     run, marker = run_of("coco"), tmp_path / "lost"
     with local_client() as client:

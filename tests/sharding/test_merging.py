@@ -145,3 +145,9 @@ def test_a_ci_matrix_of_images(run, cli, tmp_path):
     merged = cli("merge", *tmp_path.glob("*.shard"), "--json")
     assert merged.stdout == cli("evaluate", "coco", run.truth, example.predictions["sloppy"], "--json").stdout
     assert cli("merge", tmp_path / "0.shard", "--save", tmp_path / "0.shard").exit_code == 2
+
+
+def test_more_rows_than_a_kernel_can_number(run, halves, monkeypatch):
+    monkeypatch.setattr("deteval.sharding.pile.MOST_ROWS", len(run.batch(run.units)) - 1)
+    with pytest.raises(InputError, match=r"odd\.shard: one result holds at most"):
+        deteval.merge(halves)

@@ -3,6 +3,7 @@
 import multiprocessing
 import random
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
@@ -40,7 +41,9 @@ def test_merged_from_files(case, tmp_path):
     assert_same_bits(deteval.merge(reversed(paths)), run.evaluate())
 
 
-@pytest.fixture(scope="module", params=["threads", "spawn", "dask"])
+@pytest.fixture(
+    scope="module", params=["threads", *(pytest.param(name, marks=pytest.mark.slow) for name in ("spawn", "dask"))]
+)
 def executor(request):
     if request.param == "dask":
         with local_client() as client:
@@ -113,3 +116,22 @@ def test_a_metric_of_ones_own(executor):
     for index, unit in enumerate(reversed(run.units)):
         evaluators[index % 2].add(run.batch([unit]), units=[unit])
     assert_same_bits(deteval.merge(evaluator.shard() for evaluator in evaluators), single)
+
+
+def test_a_tracker_that_names_classes_in_only_one_sequence(executor):
+    rows = {"sequences": ["a", "b"], "frames": [1, 1], "track_ids": [1, 1], "boxes": [[0, 0, 9, 9]] * 2}
+    truth = deteval.GroundTruth.from_arrays(**rows, box_format="xywh", labels=[3, 3])
+    tracks = deteval.Predictions.from_arrays(**rows, box_format="xywh", labels=[3, -1])
+    evaluate = partial(deteval.evaluate, "mot", truth, tracks, benchmark="custom", classes=[3])
+    assert_same_bits(evaluate(executor=executor), evaluate())
+    assert evaluate()["MOTA"] == 1
+
+
+def test_a_class_that_only_one_benchmark_lists(executor):
+    rows = {"sequences": ["ovis/a", "davis/b"], "frames": [0, 0], "track_ids": [1, 1], "labels": [1, 3]}
+    rows["masks"] = [[[True] * 4] * 4] * 2
+    listed = {"ovis/a": {"classes": "1"}, "davis/b": {"classes": "3"}}
+    inputs = deteval.GroundTruth.from_arrays(**rows, attributes=listed), deteval.Predictions.from_arrays(**rows)
+    evaluate = partial(deteval.evaluate, "robmots", *inputs, classes=[1])
+    assert_same_bits(evaluate(executor=executor), evaluate())
+    assert evaluate()["HOTA/ovis"] == 1

@@ -13,6 +13,8 @@ from deteval.errors import InputError, some
 from deteval.kernels.ordering import order_by_group
 from deteval.protocols.base import Ranking
 
+# Kernels number rows in 32 bits.
+MOST_ROWS = 2**31 - 1
 Layout = Mapping[str, tuple[str, tuple[int, ...]]]
 
 
@@ -33,6 +35,10 @@ class Pile:
             return
         if self._units and (odd := self._tables.differences(evidence) or set(self._classes) ^ set(evidence.classes)):
             raise InputError(f"{name}: its evidence differs from that of the other parts in {some(sorted(odd))}.")
+        if max(self._tables.rows_with(evidence), default=0) > MOST_ROWS:
+            raise InputError(
+                f"{name}: one result holds at most {MOST_ROWS:,} detections or objects. Divide the data set."
+            )
         position = np.array([self._position[key] for key in units.ids], np.int32)
         drawn = Evidence(units, evidence.classes, drawing_of(evidence).stored())
         if self._units and self._drawn.differences(drawn):
@@ -64,6 +70,9 @@ class _Tables:
     def differences(self, evidence: Evidence) -> set[str]:
         return {name for name, _ in self._layout.items() ^ evidence.layout().items()}
 
+    def rows_with(self, evidence: Evidence) -> list[int]:
+        return [columns["unit"].rows + len(evidence.tables[name]["unit"]) for name, columns in self._columns.items()]
+
     def add(self, evidence: Evidence, position: Indices) -> None:
         self._layout = evidence.layout()
         for name, table in evidence.tables.items():
@@ -89,11 +98,11 @@ class _Column:
 
     def __init__(self, like: Array) -> None:
         self._none = np.empty((0, *like.shape[1:]), like.dtype)
-        self._content, self._rows = bytearray(), 0
+        self._content, self.rows = bytearray(), 0
         self._texts: list[Array] = []  # their widths differ
 
     def add(self, values: Array) -> None:
-        self._rows += len(values)
+        self.rows += len(values)
         if values.dtype.kind == "U":
             self._texts.append(values)
         else:
@@ -102,4 +111,4 @@ class _Column:
     def array(self) -> Array:
         if self._texts:
             return np.concatenate(self._texts)
-        return np.frombuffer(self._content, self._none.dtype).reshape(self._rows, *self._none.shape[1:])
+        return np.frombuffer(self._content, self._none.dtype).reshape(self.rows, *self._none.shape[1:])

@@ -125,6 +125,7 @@ def _wanted_classes(
         raise InputError(f"The option `classes` is {list(options.classes)}, but {truth.source.name} has {listed}.")
     wanted = {position[key] for key in options.classes}
     true = np.isin(truth.label, list(wanted))
-    if labels is None or classless:
+    if labels is None:
         return true, everything
-    return true, labels.translate([position.get(key) in wanted for key in labels.keys]) > 0
+    # Row by row, so that a sequence scores the same whichever others are matched with it.
+    return true, labels.translate([key == NO_CLASS or position.get(key) in wanted for key in labels.keys]) > 0
