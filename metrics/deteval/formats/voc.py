@@ -126,17 +126,18 @@ def by_class_id(written: KeyColumn, classes: Classes) -> KeyColumn:
 
 
 def _read_xml(folder: Path, paths: list[Path]) -> _Objects:
-    sizes, by_file = zip(*map(read_annotation, paths), strict=True)
-    objects = [each for annotated in by_file for each in annotated]
-    file = np.repeat(np.arange(len(paths), dtype=np.int32), list(map(len, by_file)))
-    return _Objects(
-        _XmlFiles(str(folder), paths=paths, file=file),
-        sizes,
-        file,
-        [each.name for each in objects],
-        np.array([each.corners for each in objects], float),
-        np.array([each.difficult for each in objects], bool),
-    )
+    """No record outlives its file: the garbage collector would visit them all, again and again."""
+    sizes, counts, names, corners, difficult = [], [], [], [], []
+    for size, objects in map(read_annotation, paths):
+        sizes.append(size)
+        counts.append(len(objects))
+        for each in objects:
+            names.append(each.name)
+            corners += each.corners
+            difficult.append(each.difficult)
+    file = np.repeat(np.arange(len(paths), dtype=np.int32), counts)
+    source = _XmlFiles(str(folder), paths=paths, file=file)
+    return _Objects(source, sizes, file, names, np.reshape(corners, (-1, 4)), np.array(difficult, bool))
 
 
 def _read_text(folder: Path, paths: list[Path]) -> _Objects:
