@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import numpy as np
 
@@ -97,7 +97,7 @@ def process(job):
 
 
 def gate(job):
-    """A whole pytest run, of one test that passes against its stored baseline."""
+    """A whole pytest run, of one test that passes against its baseline. The peak memory covers recording that too."""
     project = pytest_project(_GATE.format(job.protocol, str(job.truth), str(job.predictions), job.file_options))
     output_of(*PYTEST, "--deteval-update", cwd=project.name)
     stored = Path(project.name, "reference_results")
@@ -118,11 +118,11 @@ def pytest_project(test):
 
 
 def command(*words, folder=None):
-    """Runs in a temporary folder, which takes its output files."""
-    folder = folder or TemporaryDirectory()
+    """Without a `folder`, each run has a new one, so that it finds no output of the last."""
+    scratch = TemporaryDirectory()
 
     def run():
-        output_of(*words, cwd=folder.name)
+        output_of(*words, cwd=folder.name if folder else mkdtemp(dir=scratch.name))
         return {}
 
     return run

@@ -5,7 +5,7 @@
     python benchmarks/table.py --input mot17 MOT17/train runs/tracker
 
 The sizes are small, 1x (the benchmark's own) and 10x. The peers come with `pip install -e '.[benchmark]'`. The exit
-status is 1 if two metrics differ that should not; a missed target is only reported.
+status is 1 if a row fails or two figures for one metric differ; a missed target is only reported.
 """
 
 import argparse
@@ -50,7 +50,7 @@ def chosen_rows(patterns, given, everything):
 class Table:
     def __init__(self, inputs, with_peers):
         self.inputs, self.with_peers = inputs, with_peers
-        self.rows, self.disagreements = {}, []
+        self.rows, self.faults = {}, []
         self.timing = cache(self._timing)
 
     def _timing(self, name, size, contender):
@@ -69,7 +69,7 @@ class Table:
         earlier = {key[2]: row.ours for key, row in self.rows.items() if key[:2] == (workload.name, size)}
         for other, timing in (peers | earlier).items():
             if difference := _difference(ours.metrics, timing.metrics, workload.tolerance, other in peers):
-                self.disagreements.append(f"{workload.name}/{size}/{route} and {other}: {difference}")
+                self.faults.append(f"{workload.name}/{size}/{route} and {other}: {difference}")
         fastest = min(peers.items(), key=lambda peer: peer[1].wall, default=())
         self.rows[workload.name, size, route] = Row(ours, *fastest)
 
@@ -203,15 +203,17 @@ def main():
     print(machine(PACKAGES + (() if arguments.no_peers else PEER_PACKAGES)))
     with tempfile.TemporaryDirectory() as scratch:
         table = Table(Inputs(arguments.cache.resolve(), Path(scratch), arguments.given), not arguments.no_peers)
-        try:
-            for workload, size, route in arguments.chosen:
+        for workload, size, route in arguments.chosen:
+            try:
                 table.add(workload, size, route)
                 *_, cells = table.measurements()
-                print(f"{time.perf_counter() - start:4.0f} s:", *cells, file=sys.stderr)
-        finally:
-            print_tables(table, arguments.given)
-    if table.disagreements:
-        raise SystemExit("\n".join(["Metrics differ:", *table.disagreements]))
+            except Exception as error:  # The other rows are still worth having.
+                table.faults.append(fault := f"{workload.name}/{size}/{route} failed: {error!r}")
+                cells = [fault]
+            print(f"{time.perf_counter() - start:4.0f} s:", *cells, file=sys.stderr)
+    print_tables(table, arguments.given)
+    if table.faults:
+        raise SystemExit("\n".join(table.faults))
     print(
         f"\nAll routes and peers agree on the metrics that they share. This took {time.perf_counter() - start:.0f} s."
     )

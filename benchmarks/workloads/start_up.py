@@ -29,7 +29,7 @@ WORKLOADS = [
         {SMALL: partial(coco.write, images=50)},
         files_of="coco",
         routes={"process": routes.process, "idle": idle_suite},
-        peers=[Peer("importing NumPy", routes.import_numpy), Peer("pytest without it", without_plugin, ["idle"])],
+        peers=[Peer("importing NumPy", routes.import_numpy), Peer("pytest -p no:deteval", without_plugin, ["idle"])],
         targets=[
             within("process", 2.5, SMALL),
             Target("idle", added_milliseconds, "ms more than {peer}", 10, size=SMALL),
