@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple, NoReturn
 
 from hypothesis.strategies import SearchStrategy
 
@@ -16,6 +16,12 @@ from pytest_deteval.laws.variations import untied
 from pytest_deteval.scenes import Scene
 
 __tracebackhide__ = True
+
+
+class _Difference(NamedTuple):
+    kind: object  # kept while a scene is cut down, or every mistake would end as one about an empty scene
+    text: str
+    cause: Exception | None = None
 
 
 def assert_agreement(
@@ -38,28 +44,30 @@ def assert_agreement(
     subject, allowed = Subject(protocol, options or {}), limits.allowance(tolerance, "tolerance")
     name = getattr(function, "__name__", "the function")
 
-    def difference(scene: Scene) -> str | Exception | None:
+    def difference(scene: Scene) -> _Difference | None:
         ours = subject.score(scene)[metric]
         rows = rows_of(scene)
         try:
             theirs = float(function(*rows))
         except Exception as error:
-            return error
-        findings = same({metric: ours}, {metric: theirs}, f"by {name}", tolerance=allowed)
-        return next((finding.text for finding in findings if not finding.holds), None)
+            return _Difference(type(error), f"{name} raised {type(error).__name__}: {error}", error)
+        for finding in same({metric: ours}, {metric: theirs}, f"by {name}", tolerance=allowed):
+            if not finding.holds:
+                return _Difference((math.isnan(ours), math.isnan(theirs)), f"{metric} of {protocol} {finding.text}")
+        return None
+
+    def fail(scene: Scene, found: _Difference) -> NoReturn:
+        scene = smallest(scene, lambda other: (again := difference(other)) is not None and again.kind == found.kind)
+        last = difference(scene) or found
+        code = f"    from pytest_deteval.strategies import Box, Scene\n\n{as_code('scene', scene)}"
+        message = f"{last.text}.\n\n{code}\n\nTo keep this case as a test, pass scenes=scene."
+        raise CounterExample(message, scene) from last.cause
 
     drawn = [scenes] if isinstance(scenes, Scene) else sample(subject.suitable(scenes), examples, seed)
     checked = [scene if ties else untied(scene) for scene in drawn]
     for scene in checked:
         if (found := difference(scene)) is not None:
-            scene = smallest(scene, lambda other: type(difference(other)) is type(found))  # noqa: B023 (used at once)
-            found = difference(scene) or found
-            cause = found if isinstance(found, Exception) else None
-            what = f"{name} raised {type(cause).__name__}: {cause}" if cause else f"{metric} of {protocol} {found}"
-            code = f"    from pytest_deteval.strategies import Box, Scene\n\n{as_code('scene', scene)}"
-            raise CounterExample(
-                f"{what}.\n\n{code}\n\nTo keep this case as a test, pass scenes=scene.", scene
-            ) from cause
+            fail(scene, found)
     if not isinstance(scenes, Scene) and all(math.isnan(subject.score(scene)[metric]) for scene in checked):
         raise AssertionError(f"{metric} of {protocol} was undefined in every scene, so nothing was compared.")
 

@@ -13,9 +13,9 @@ IMAGES = strategies.scenes(crowds=False)
 TRACKS = strategies.tracks(crowds=False).filter(lambda scene: scene.objects)
 
 
-def agree(function, seed):
+def agree(function, seed, scene=None):
     protocol, metric, scenes = ("mot", "MOTA", TRACKS) if isinstance(function, MOTA) else ("coco", "AP50", IMAGES)
-    assert_agreement(function, protocol, metric, scenes=scenes, seed=seed)
+    assert_agreement(function, protocol, metric, scenes=scene or scenes, seed=seed)
 
 
 def laws(function, seed):
@@ -24,10 +24,11 @@ def laws(function, seed):
     return laws_of(type(function).__name__, scenes=TRACKS if declared else IMAGES, seed=seed)
 
 
-def boxes_of_counter_example(check):
+def counter_example(check, *arguments):
     with pytest.raises(CounterExample) as caught:
-        check()
-    return len(caught.value.scene.objects) + len(caught.value.scene.detections)
+        check(*arguments)
+    assert len(caught.value.scene.objects + caught.value.scene.detections) <= 6
+    return caught.value.scene
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -35,8 +36,11 @@ def test_every_wrong_metric_is_caught_with_a_few_boxes(seed):
     assert len(WRONG) >= 12
     for wrong, law in WRONG.items():
         print(wrong.__name__)
-        assert boxes_of_counter_example(lambda wrong=wrong: agree(wrong(), seed)) <= 6
-        assert law is None or boxes_of_counter_example(laws(wrong(), seed)[law].check) <= 6
+        scene = counter_example(agree, wrong(), seed)
+        # It shows this mistake, and no other difference.
+        agree(wrong.__base__(), seed, scene)
+        if law:
+            counter_example(laws(wrong(), seed)[law].check)
 
 
 @pytest.mark.parametrize("right", [AP50, MOTA])
