@@ -185,6 +185,13 @@ def test_swapped_arguments_are_named(data):
         replace(data, truth=data.predictions, predictions=data.truth).evaluate()
 
 
+def test_a_comment_among_class_names_is_not_guessed_at(tmp_path):
+    data = data_set("yolo", tmp_path)
+    (tmp_path / "names.txt").write_text("# our classes\ncat\ndog\n")
+    with pytest.raises(InputError, match="line 1: this may be a comment or a class"):
+        data.evaluate(class_names=tmp_path / "names.txt")
+
+
 def test_both_ways_to_write_an_accent_are_one_class_and_one_image(tmp_path):
     data = data_set("voc-text", tmp_path)
     data.options, composed, decomposed = {}, "café", unicodedata.normalize("NFD", "café")

@@ -58,6 +58,11 @@ def _read(path: Path, by_position: bool) -> Sequence[str] | Mapping[int, str]:
             f"{path}, line {names.index('') + 1}: no class name. A name's line gives its number, so a blank "
             "one leaves the later numbers in doubt. Remove it, or give it a name."
         )
+    if marked := [line for line, name in enumerate(names, 1) if name.startswith("#") and name != "#"]:
+        raise InputError(
+            f"{path}, line {marked[0]}: this may be a comment or a class, which leaves the later numbers in doubt. "
+            "Remove the comment, or list the classes in a YAML file."
+        )
     return names
 
 

@@ -6,7 +6,8 @@ import math
 import sys
 import zlib
 from tokenize import TokenError
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, cast, get_args
+from zipfile import ZipFile
 
 import msgspec
 import numpy as np
@@ -70,7 +71,7 @@ def decode(content: bytes, digest: str, name: str) -> Evidence:
     """Refuses an archive that is damaged, or is not the one with this digest."""
     try:
         with np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False) as archive:
-            if unpacked_size(archive.zip, name) > (limit := most_unpacked(len(content))):
+            if unpacked_size(cast(ZipFile, archive.zip), name) > (limit := most_unpacked(len(content))):
                 raise InputError(f"{name}: the evidence unpacks to more than {limit:,} bytes, which is the limit.")
             catalog = msgspec.json.decode(archive["catalog"].tobytes(), type=_Catalog)
             tables: dict[str, dict[str, Array]] = {}

@@ -1,12 +1,12 @@
 import stat
 import zipfile
-import zlib
 from pathlib import Path, PureWindowsPath
 
 import click
 
 from deteval import InputError
 from deteval.files import staged
+from deteval.formats.archive import ZIP_ERRORS, unpacked_size
 from pytest_deteval.cli.mods.scores import Scores
 from pytest_deteval.cli.mods.submission import EVALUATION, RESULTS
 
@@ -37,7 +37,9 @@ def unpack_submission(archive: Path, target: Path, dataset: Path | None, max_siz
             _check(content, archive, RESULTS if dataset else EVALUATION, max_size)
             with staged(target) as partial:
                 content.extractall(partial)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError) as error:
+    except (InputError, OSError):
+        raise
+    except ZIP_ERRORS as error:
         raise InputError(f"{archive}: cannot be unzipped: {error}. Ask for a new copy.") from None
     click.echo(f"Unpacked the submission into {str(target)!r}.", err=True)
     if dataset:
@@ -51,8 +53,7 @@ def _check(content: zipfile.ZipFile, path: Path, needed: str, max_size: int) -> 
     members = content.infolist()
     if len(members) > MOST_MEMBERS:
         raise InputError(f"{path}: it has {len(members):,} members, and the limit is {MOST_MEMBERS:,}.")
-    # `zipfile` never writes more of a member than the size that it declares.
-    if (size := sum(member.file_size for member in members)) > max_size * _MEBIBYTE:
+    if (size := unpacked_size(content, path)) > max_size * _MEBIBYTE:
         raise InputError(
             f"{path}: it unpacks to {size:,} bytes, and the limit is {max_size:,} MiB. If you trust it, raise "
             "--max-size."
@@ -73,6 +74,4 @@ def _fault(member: zipfile.ZipInfo) -> str:
         return "has no name"
     if stat.S_ISLNK(member.external_attr >> 16):
         return "is a link, which could lead outside the target"
-    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        return "is neither stored nor deflated, and other methods can fill the memory before a size is checked"
     return ""
