@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import deteval
 from deteval import GroundTruth, InputError, Predictions
+from deteval.data import packed_masks
 from deteval.data.source import noting_faults
 from deteval.formats import cache, coco_results, json_file
 from deteval.formats.number_table import NumberTable
@@ -167,6 +168,19 @@ def test_the_masks_that_readers_share_cannot_be_changed(tmp_path):
     masks, _ = found.unread.masks(np.full((1, 2), np.nan))
     with pytest.raises(ValueError, match="read-only"):
         masks.edges[0] = 1
+
+
+def test_masks_that_stay_compressed_are_the_ones_given_and_a_damaged_one_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(packed_masks, "CHARACTERS_PER_TASK", 1)
+    bitmaps = [rectangle(0, 0, 10, 10), rectangle(0, 0, 0, 0), rectangle(3, 4, 5, 6)]
+    results = [result(segmentation=rle_of(bitmap)) for bitmap in bitmaps]
+    masks, _ = read(tmp_path / "a.json", results).unread.masks(np.full((3, 2), np.nan))
+    assert masks.areas.tolist() == [100, 0, 30]
+    np.testing.assert_equal([masks.bitmap(row) for row in range(3)], bitmaps)
+    np.testing.assert_equal(masks.take(np.array([2, 0])).bitmap(0), bitmaps[2])
+    results[2]["segmentation"]["counts"] = ""
+    with pytest.raises(InputError, match=r"a\.json, \[2\]: the RLE .* cut short"):
+        read(tmp_path / "a.json", results)
 
 
 def test_polygons_are_drawn_anew_for_images_of_another_size(tmp_path):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import deteval
 from deteval import GroundTruth, InputError, InputWarning, Predictions
+from deteval.data import packed_masks
 from deteval.formats import coco_shapes, json_file
 from deteval.kernels import mask_overlap, threads
 from support.masks import counts_of, dataset, evaluate_files, rectangle, result, rle_of
@@ -39,6 +40,8 @@ def random_scene(seed, boxed):
 def test_random_scenes_agree_with_pycocotools(tmp_path, monkeypatch, seed, boxed, agnostic):
     monkeypatch.setattr(coco_shapes, "RECORDS_PER_TASK", 5)
     monkeypatch.setattr(json_file, "BYTES_PER_PIECE", 500)
+    monkeypatch.setattr(packed_masks, "CHARACTERS_PER_TASK", 900)
+    monkeypatch.setattr(mask_overlap, "PAIRS_PER_TASK", 5)
     truth, results = random_scene(seed, boxed)
     ours = evaluate_files(tmp_path, truth, results, "segm", class_agnostic=agnostic)
     assert_agrees(ours, pycocotools_metrics(truth, results, "segm", useCats=not agnostic))
@@ -55,6 +58,7 @@ def test_any_number_of_threads_gives_the_same_bits(tmp_path, monkeypatch, cap):
     monkeypatch.setattr(threads, "ROWS_WORTH_A_THREAD", 1)
     monkeypatch.setattr(coco_shapes, "RECORDS_PER_TASK", 2)
     monkeypatch.setattr(mask_overlap, "PAIRS_PER_TASK", 2)
+    monkeypatch.setattr(packed_masks, "CHARACTERS_PER_TASK", 2)
     assert run(1) == run(2) == run(5)
 
 

@@ -57,7 +57,7 @@ class Masks:
             raise IndexError("a string lies outside the text")
         size = size_column(sizes, len(first), source)
         starts, edges, faults = run_lengths.decode(
-            text, np.ascontiguousarray(first), np.ascontiguousarray(stop), _pixels(size)
+            text, np.ascontiguousarray(first), np.ascontiguousarray(stop), pixel_counts(size)
         )
         source.refuse(
             faults,
@@ -73,7 +73,7 @@ class Masks:
         lengths = [np.asarray(each, float).ravel() for each in counts]
         sound = [
             ((runs >= 0) & (runs <= pixels) & (runs == np.trunc(runs))).all() and runs.sum() == pixels
-            for runs, pixels in zip(lengths, _pixels(size), strict=True)
+            for runs, pixels in zip(lengths, pixel_counts(size), strict=True)
         ]
         source.refuse(
             ~np.array(sound, bool),
@@ -110,6 +110,17 @@ class Masks:
         edges = run_lengths.gather(self.edges, first, starts)
         return Masks(starts, edges, self.sizes[rows], self.areas[rows], self.boxes[rows])
 
+    def at_hand(self, rows: Indices) -> tuple["Masks", Indices]:
+        """Masks whose edges cost nothing to get, among them these, and where these stand there."""
+        return self, rows
+
+    def sealed(self) -> "Masks":
+        """Makes the arrays read-only, for masks that are shared."""
+        for column in vars(self).values():
+            if isinstance(column, np.ndarray):
+                column.flags.writeable = False
+        return self
+
     def unions(self, group: Array, groups: int) -> "Masks":
         """For each group the pixels that any of its masks has. They must be of one size; without any it is 1 x 1."""
         sizes = np.ones((groups, 2), np.int32)
@@ -123,7 +134,7 @@ class Masks:
 
     def to_strings(self) -> list[str]:
         """As compressed RLE."""
-        return run_lengths.encode(self.starts, self.edges, _pixels(self.sizes))
+        return run_lengths.encode(self.starts, self.edges, pixel_counts(self.sizes))
 
     def bitmap(self, row: int) -> Flags:
         height, width = self.sizes[row].tolist()
@@ -158,7 +169,7 @@ def describe_size(size: Array) -> str:
     return f"{size[0]:.10g} x {size[1]:.10g}"
 
 
-def _pixels(sizes: Indices) -> Integers:
+def pixel_counts(sizes: Indices) -> Integers:
     return sizes[:, 0].astype(np.int64) * sizes[:, 1]
 
 

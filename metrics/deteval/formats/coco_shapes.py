@@ -10,6 +10,7 @@ import numpy as np
 
 from deteval.data.arrays import Array, Flags, Floats
 from deteval.data.masks import Masks
+from deteval.data.packed_masks import PackedMasks
 from deteval.data.polygons import FEWEST_NUMBERS, Polygon
 from deteval.data.shapes import checked_keypoints, mixed_masks
 from deteval.data.source import Source
@@ -64,7 +65,6 @@ class PackedShapes(_SharedShapes):
         self._first_mask: Compressed | tuple[()] | None = None
         self._text, self._lengths = Growing(np.uint8, file_size), Growing(np.int64, file_size)
         self._sizes, self._poses = Growing(float, file_size), Growing(float, file_size)
-        self._masks: Masks | None = None
 
     def __bool__(self) -> bool:
         return self.has_masks or self._numbers_per_pose > 0
@@ -97,13 +97,11 @@ class PackedShapes(_SharedShapes):
     def masks(self, image_sizes: Floats) -> tuple[Masks, list[str]]:
         if not self.has_masks:
             raise InputError(f"{self.source.locate(0)}: there is no `segmentation`. {_MASKS_MEND}")
-        # Taken before the test, since another thread may be about to drop it.
-        text = self._text.values.data
-        if self._masks is None:
-            bounds = starts_of(self._lengths.values)
-            self._masks = _sealed(Masks.from_text(text, bounds[:-1], bounds[1:], self._sizes.values, self.source))
-            self._text = Growing(np.uint8, 0)
         return self._masks, []
+
+    @cached_property
+    def _masks(self) -> Masks:
+        return PackedMasks(self._text.values, starts_of(self._lengths.values), self._sizes.values, self.source).sealed()
 
     @cached_property
     def keypoints(self) -> Floats:
@@ -152,7 +150,7 @@ class CocoShapes(_SharedShapes):
             lambda row: "the polygon is empty, or has a ring of fewer than three points",
             "Such a ring covers no pixel, and a mask without pixels matches nothing.",
         )
-        return _sealed(masks), [doubt] if doubt else []
+        return masks.sealed(), [doubt] if doubt else []
 
     @cached_property
     def keypoints(self) -> Floats:
@@ -224,12 +222,6 @@ def _masks_of_any_form(
         "Give every image its `width` and `height`, and every result with a polygon its `bbox`.",
     )
     return mixed_masks(contents, np.nan_to_num(sizes, nan=1), source), drawn, hollow
-
-
-def _sealed(masks: Masks) -> Masks:
-    for column in (masks.starts, masks.edges, masks.sizes, masks.areas, masks.boxes):
-        _read_only(column)
-    return masks
 
 
 def _read_only(column: Array) -> Array:

@@ -63,7 +63,8 @@ def common_pixels(rows: "Masks", row: Indices, columns: "Masks", column: Indices
 
     def count(first: int) -> None:
         part = slice(first, first + PAIRS_PER_TASK)
-        _count(rows.starts, rows.edges, row[part], columns.starts, columns.edges, column[part], common[part])
+        (these, here), (those, there) = rows.at_hand(row[part]), columns.at_hand(column[part])
+        _count(these.starts, these.edges, here, those.starts, those.edges, there, common[part])
 
     run_each(count, range(0, len(row), PAIRS_PER_TASK), ROWS_PER_PAIR * len(row))
     return common

@@ -55,7 +55,7 @@ def _rings(masks: Masks, row: int) -> list[Numbers]:
         return []
     # Only the columns that the mask touches: a whole frame for each of thousands of masks would take seconds.
     height, (left, top, columns, rows) = int(masks.sizes[row, 0]), masks.boxes[row].astype(int).tolist()
-    edges = masks.edges[masks.starts[row] : masks.starts[row + 1]] - left * height
+    edges = masks.take(np.array([row])).edges - left * height
     runs = np.diff(edges, prepend=0, append=columns * height)
     pixels = np.repeat((np.arange(len(runs)) % 2).astype(np.uint8), runs).reshape(columns, height)[:, top : top + rows]
     contours, _ = cv2.findContours(pixels.T.copy(), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=(left, top))
