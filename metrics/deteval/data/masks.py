@@ -143,8 +143,9 @@ class Masks:
 
     def require_sizes(self, expected: Array, whose: str, source: Source) -> None:
         """`expected` is a height and width for each mask, NaN if unknown. `whose` might be "its image"."""
+        differs = np.abs(self.sizes - expected) > 0
         source.refuse(
-            np.count_nonzero(np.abs(self.sizes - expected) > 0, axis=1),
+            differs[:, 0] | differs[:, 1],
             lambda row: (
                 f"the mask is {describe_size(self.sizes[row])} (height x width), but {whose} is "
                 f"{describe_size(np.broadcast_to(expected, self.sizes.shape)[row])}"
@@ -156,9 +157,9 @@ class Masks:
 def size_column(sizes: ArrayLike, masks: int, source: Source) -> Indices:
     given = np.broadcast_to(np.asarray(sizes, float).reshape(-1, 2), (masks, 2))
     height, width = given.clip(0, LONGEST_SIDE + 1).T
-    pixels, side = height * width, np.maximum(height, width)
+    pixels, side, whole = height * width, np.maximum(height, width), given == np.trunc(given)
     source.refuse(
-        ~((given == np.trunc(given)).all(axis=1) & (pixels >= 1) & (pixels <= MOST_PIXELS) & (side <= LONGEST_SIDE)),
+        ~(whole[:, 0] & whole[:, 1] & (pixels >= 1) & (pixels <= MOST_PIXELS) & (side <= LONGEST_SIDE)),
         lambda row: f"the mask's size is {describe_size(given[row])}",
         f"Height and width are positive whole numbers up to {LONGEST_SIDE:,}, and make at most {MOST_PIXELS:,} pixels.",
     )

@@ -4,9 +4,20 @@ from typing import TYPE_CHECKING
 
 import cython
 import numpy as np
-from cython.cimports.deteval.kernels.views import IndicesIn, Long, LongsIn, LongsOut, Size
+from cython.cimports.deteval.kernels.views import (
+    BytesIn,
+    BytesOut,
+    Double,
+    DoubleRowsIn,
+    DoublesIn,
+    IndicesIn,
+    Long,
+    LongsIn,
+    LongsOut,
+    Size,
+)
 
-from deteval.data.arrays import Flags, Floats, Indices, Integers
+from deteval.data.arrays import Flags, Indices, Integers
 from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.pairs import Pairs
 from deteval.kernels.threads import run_each
@@ -35,26 +46,41 @@ def overlapping_masks(
     overlap is the share of the row that lies in the column. The caller sees to it that a group has one size.
     """
     pairs = overlapping_pairs(rows.boxes, row_group, columns.boxes, column_group, groups)
+    crowd = np.zeros(len(columns), bool) if crowd is None else crowd
+    if floor > 0:
+        pairs = pairs.where(_hopeful(pairs, rows, columns, crowd.view(np.uint8), floor))
     row, column = pairs.rows(), pairs.column
-    area, other_area = rows.areas[row], columns.areas[column]
-    on_crowd = np.zeros(len(column), bool) if crowd is None else crowd[column]
-
-    def iou(common: Floats) -> Floats:
-        return common / np.where(on_crowd, area, area + other_area - common)
-
-    # Two masks share no more pixels than the smaller has, or than their boxes do.
-    box, other_box = rows.boxes.take(row, axis=0), columns.boxes.take(column, axis=0)
-    at_most = np.minimum(_shared(box, other_box, 0) * _shared(box, other_box, 1), np.minimum(area, other_area))
-    hopeful = np.flatnonzero(iou(at_most) >= floor)
-    common = np.zeros(len(column))
-    common[hopeful] = common_pixels(rows, row[hopeful], columns, column[hopeful])
-    overlap = iou(common)
+    area, common = rows.areas[row], common_pixels(rows, row, columns, column)
+    overlap = common / np.where(crowd[column], area, area + columns.areas[column] - common)
     return Pairs(pairs.starts, column, overlap).where((overlap > 0) & (overlap >= floor))
 
 
-def _shared(box: Floats, other: Floats, axis: int) -> Floats:
-    stop = np.minimum(box[:, axis] + box[:, axis + 2], other[:, axis] + other[:, axis + 2])
-    return stop - np.maximum(box[:, axis], other[:, axis])
+def _hopeful(pairs: Pairs, rows: "Masks", columns: "Masks", crowd: BytesIn, floor: Double) -> Flags:
+    """Which pairs could reach the floor. Two masks share no more pixels than the smaller has, or their boxes do."""
+    starts: LongsIn = pairs.starts
+    column: IndicesIn = pairs.column
+    boxes: DoubleRowsIn = rows.boxes
+    other_boxes: DoubleRowsIn = columns.boxes
+    areas: DoublesIn = rows.areas
+    other_areas: DoublesIn = columns.areas
+    flags = np.empty(len(column), np.uint8)
+    hopeful: BytesOut = flags
+    row: Size
+    entry: Size
+    other: Size
+    axis: Size
+    common: Double
+    with cython.nogil:
+        for row in range(areas.shape[0]):
+            for entry in range(starts[row], starts[row + 1]):
+                other, common = column[entry], 1
+                for axis in range(2):
+                    common *= min(
+                        boxes[row, axis] + boxes[row, axis + 2], other_boxes[other, axis] + other_boxes[other, axis + 2]
+                    ) - max(boxes[row, axis], other_boxes[other, axis])
+                common = min(common, areas[row], other_areas[other])
+                hopeful[entry] = common / (areas[row] + (not crowd[other]) * (other_areas[other] - common)) >= floor
+    return flags.view(bool)
 
 
 def common_pixels(rows: "Masks", row: Indices, columns: "Masks", column: Indices) -> Integers:

@@ -95,7 +95,7 @@ def _unlabelled(truth: GroundTruth) -> Flags:
 
 
 def _flagged(truth: GroundTruth) -> Flags:
-    flagged: Flags = _keypoints(truth)[..., 2].max(axis=1) > 0
+    flagged: Flags = np.einsum("rk->r", _keypoints(truth)[..., 2] > 0)  # `any`, which is slow along a short axis
     return flagged
 
 
