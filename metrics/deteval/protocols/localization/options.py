@@ -5,8 +5,8 @@ from typing import Annotated
 
 import msgspec
 
-from deteval.errors import InputError
 from deteval.protocols.shared.box_inputs import BoxInputOptions
+from deteval.protocols.shared.options import require_finite_threshold
 
 
 class LocalizationOptions(BoxInputOptions, kw_only=True):
@@ -14,8 +14,7 @@ class LocalizationOptions(BoxInputOptions, kw_only=True):
     overlap_threshold: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
 
     def __post_init__(self) -> None:
-        if not math.isfinite(self.score_threshold):
-            raise InputError(f"The option score_threshold={self.score_threshold} is not a finite number.")
+        require_finite_threshold(self.score_threshold, "localization")
 
     @property
     def least_overlap(self) -> float:

@@ -1,11 +1,8 @@
 """The constants of MODS, and its one option."""
 
-from typing import Annotated
-
-import msgspec
-
-from deteval.data.keys import Key, ascending
+from deteval.data.keys import Key
 from deteval.protocols.base import ClassMapOptions
+from deteval.protocols.shared.options import Names, distinct_keys
 
 IOU_THRESHOLD = 0.3
 MAX_DETECTIONS = 100  # per frame and class
@@ -14,7 +11,7 @@ SIZES = ("small", "medium", "large")
 
 
 class ModsOptions(ClassMapOptions, kw_only=True):
-    sequences: int | Annotated[tuple[int | str, ...], msgspec.Meta(min_length=1)] | None = None
+    sequences: int | Names | None = None
 
     def __post_init__(self) -> None:
         # Two spellings of one selection must give one signature.
@@ -22,8 +19,7 @@ class ModsOptions(ClassMapOptions, kw_only=True):
 
     @property
     def selection(self) -> tuple[Key, ...] | None:
-        given = (self.sequences,) if isinstance(self.sequences, int) else self.sequences
-        return None if given is None else tuple(sorted(set(given), key=ascending))
+        return distinct_keys((self.sequences,) if isinstance(self.sequences, int) else self.sequences)
 
 
 def f_name(setup: int, size: str | None = None) -> str:

@@ -1,17 +1,23 @@
 """Which rows each MOTChallenge benchmark scores."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Literal
 
-import msgspec
 import numpy as np
 
 from deteval.data.arrays import Flags, Indices
 from deteval.data.ground_truth import GroundTruth
-from deteval.data.keys import Key, KeyColumn, ascending, tidy_class
+from deteval.data.keys import Key, KeyColumn, tidy_class
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
+from deteval.formats.mot import NO_CLASS
 from deteval.protocols.base import ClassMapOptions
+from deteval.protocols.shared.options import (
+    IouThreshold,
+    Names,
+    distinct_keys,
+    distinct_names,
+)
 
 CLASS_NAMES = (
     "pedestrian", "person_on_vehicle", "car", "bicycle", "motorbike", "non_mot_vehicle", "static_person",
@@ -20,28 +26,24 @@ CLASS_NAMES = (
 PEDESTRIAN = 1
 DISTRACTORS = (2, 7, 8, 12)
 MOT20_DISTRACTORS = (*DISTRACTORS, 6)
-NO_CLASS = -1
 
-_Names = Annotated[tuple[int | str, ...], msgspec.Meta(min_length=1)]
 _OWN_DATA = "For data of your own, set the option benchmark to 'custom'."
 
 
 class MotOptions(ClassMapOptions, kw_only=True):
     benchmark: Literal["MOT15", "MOT16", "MOT17", "MOT20", "DanceTrack", "custom"] = "MOT17"
     preprocess: bool = True
-    threshold: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.5
-    sequences: _Names | None = None
-    classes: _Names | None = None
+    threshold: IouThreshold = 0.5
+    sequences: Names | None = None
+    classes: Names | None = None
 
     def __post_init__(self) -> None:
         if self.classes is not None and self.benchmark != "custom":
             raise InputError(f"The option `classes` cannot apply: {self.benchmark} scores pedestrians. {_OWN_DATA}")
         # Two spellings of one setting must give one signature.
         self.preprocess &= self.benchmark not in ("MOT15", "custom")
-        if self.sequences is not None:
-            self.sequences = tuple(sorted(set(map(str, self.sequences))))
-        if self.classes is not None:
-            self.classes = tuple(sorted(set(map(tidy_class, self.classes)), key=ascending))
+        self.sequences = distinct_names(self.sequences)
+        self.classes = distinct_keys(self.classes, tidy_class)
 
 
 @dataclass(frozen=True, eq=False)

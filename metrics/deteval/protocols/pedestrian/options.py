@@ -7,6 +7,7 @@ import msgspec
 
 from deteval.errors import InputError
 from deteval.protocols.base import ClassMapOptions
+from deteval.protocols.shared.options import IouThreshold, require_finite_threshold
 
 # Both ends count. None leaves the upper end open.
 Range = tuple[float, float | None]
@@ -37,7 +38,7 @@ class PedestrianOptions(ClassMapOptions, kw_only=True):
     setting: str | int | float = "reasonable"  # a number gets this far only to be refused with the list of names
     height_range: Range | None = None
     visibility_range: Range | None = None
-    iou_threshold: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.5
+    iou_threshold: IouThreshold = 0.5
     visible_threshold: _Share = 0.6
     env_threshold: _Share = 0.7
     crowd_threshold: _Share = 0.5
@@ -58,8 +59,7 @@ class PedestrianOptions(ClassMapOptions, kw_only=True):
         named = SETTINGS[str(self.setting)]
         self.height_range = _custom("height_range", self.height_range, named.height, math.inf)
         self.visibility_range = _custom("visibility_range", self.visibility_range, named.visibility, 1)
-        if self.score_threshold is not None and not math.isfinite(self.score_threshold):
-            raise InputError(f"The option score_threshold={self.score_threshold} of pedestrian is not a finite number.")
+        require_finite_threshold(self.score_threshold, "pedestrian")
 
     @property
     def ranges(self) -> Setting:

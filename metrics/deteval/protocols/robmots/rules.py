@@ -11,8 +11,9 @@ from deteval.data.keys import Key, ascending
 from deteval.errors import InputError, some
 from deteval.formats.listings import whole_numbers
 from deteval.formats.robmots import BOX_BENCHMARKS, CLASS_NAMES, IGNORE_REGION
+from deteval.protocols.shared.options import Names, distinct_names
 from deteval.protocols.tracking.masks.batches import Batch, masks_of
-from deteval.protocols.tracking.masks.protocol import MaskOptions, Names, Rules
+from deteval.protocols.tracking.masks.protocol import MaskOptions, Rules
 from deteval.protocols.tracking.masks.roles import EVERY_CLASS, UNSCORED, Members, Numbering, Roles
 from deteval.protocols.tracking.timeline import EPSILON
 
@@ -32,8 +33,7 @@ class RobMotsOptions(MaskOptions, kw_only=True):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.j_and_f = bool(self.j_and_f)
-        if self.benchmarks is not None:
-            self.benchmarks = tuple(sorted(set(map(str, self.benchmarks))))
+        self.benchmarks = distinct_names(self.benchmarks)
         if self.classes is not None:
             named = {CLASS_NAMES.get(key, key) for key in self.classes}
             self.classes = tuple(sorted(named - {ALL}, key=ascending)) or (ALL,)

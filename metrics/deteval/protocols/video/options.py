@@ -9,11 +9,10 @@ import msgspec
 from deteval.data.keys import ascending
 from deteval.errors import InputError, counted, some
 from deteval.protocols.base import ClassMapOptions
+from deteval.protocols.shared.options import Names, distinct_keys, distinct_names
 
 Criterion = Literal["location", "location_paper", "time", "appearance", "both", "frame"]
 TUNED = ("max_f1", "max_vf1")
-
-_Names = Annotated[tuple[int | str, ...], msgspec.Meta(min_length=1)]
 
 
 class VideoOptions(ClassMapOptions, kw_only=True):
@@ -21,8 +20,8 @@ class VideoOptions(ClassMapOptions, kw_only=True):
     set_criterion: Criterion = "location"
     gamma: Annotated[int, msgspec.Meta(ge=0, le=10_000)] = 10
     min_score: float | str | tuple[float, ...] | dict[int | str, float] | None = None
-    classes: _Names | None = None
-    sequences: _Names | None = None
+    classes: Names | None = None
+    sequences: Names | None = None
     images: str | None = None
     prediction_format: Literal["video", "mot"] | None = None
 
@@ -38,10 +37,8 @@ class VideoOptions(ClassMapOptions, kw_only=True):
             _require_finite(self.min_score)
         elif self.min_score is not None and self.min_score not in TUNED:
             self.min_score = _as_number(self.min_score)
-        if self.classes is not None:
-            self.classes = tuple(sorted(set(self.classes), key=ascending))
-        if self.sequences is not None:
-            self.sequences = tuple(sorted(set(map(str, self.sequences))))
+        self.classes = distinct_keys(self.classes)
+        self.sequences = distinct_names(self.sequences)
 
 
 def require_score_for_each(scores: tuple[float, ...], classes: Iterable[int | str]) -> None:

@@ -4,9 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
-from typing import Annotated, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
-import msgspec
 import numpy as np
 
 from deteval.data.arrays import Array, Flags, Indices
@@ -20,6 +19,7 @@ from deteval.data.outcomes import Outcomes
 from deteval.data.predictions import Predictions
 from deteval.formats.on_disk import TruthOnDisk
 from deteval.protocols.base import ClassMapOptions, Metric, Protocol
+from deteval.protocols.shared.options import IouThreshold, Names, distinct_names
 from deteval.protocols.tracking import j_and_f, scoring, track_map
 from deteval.protocols.tracking.inputs import frames_and_ids, pair_sequences
 from deteval.protocols.tracking.masks.batches import Batch, each_batch
@@ -28,20 +28,16 @@ from deteval.protocols.tracking.masks.drawing import drawing
 from deteval.protocols.tracking.masks.matching import Wanted, score_batch
 from deteval.protocols.tracking.masks.roles import Roles
 
-Names = Annotated[tuple[int | str, ...], msgspec.Meta(min_length=1)]
-
 
 class MaskOptions(ClassMapOptions, kw_only=True):
-    threshold: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.5
+    threshold: IouThreshold = 0.5
     sequences: Names | None = None
     j_and_f: bool | None = None
     track_map: bool = False
     seqmap: str | None = None
 
     def __post_init__(self) -> None:
-        # Two spellings of one setting must give one signature.
-        if self.sequences is not None:
-            self.sequences = tuple(sorted(set(map(str, self.sequences))))
+        self.sequences = distinct_names(self.sequences)
 
     def requested_metrics(self) -> dict[str, Metric]:
         return (j_and_f.METRICS if self.j_and_f else {}) | (track_map.METRICS if self.track_map else {})
