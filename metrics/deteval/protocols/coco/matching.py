@@ -16,7 +16,7 @@ from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.outcomes import NEARBY, Cause
 from deteval.data.predictions import Predictions
-from deteval.errors import InputError, counted
+from deteval.errors import counted
 from deteval.kernels import neighbours
 from deteval.kernels.greedy import match_greedily
 from deteval.kernels.lanes import LANES_PER_BAND, lanes_of
@@ -28,6 +28,7 @@ from deteval.protocols.coco.drawing import drawing
 from deteval.protocols.coco.options import CocoOptions, size_bands
 from deteval.protocols.shared import box_errors, plausibility
 from deteval.protocols.shared.labels import LEFT_OUT, Labels, align_labels, labels_of
+from deteval.protocols.shared.requirements import required_scores
 
 
 def object_hashes(truth: GroundTruth, options: CocoOptions) -> Words:
@@ -38,12 +39,7 @@ def object_hashes(truth: GroundTruth, options: CocoOptions) -> Words:
 
 
 def match(truth: GroundTruth, predictions: Predictions, options: CocoOptions, warnings: list[str]) -> Evidence:
-    for side in (truth, predictions):
-        if side.frame is not None:
-            raise InputError(f"{side.source.name}: coco scores images, not sequences: pass image_ids=.")
-    if predictions.scores is None and len(predictions):
-        raise InputError(f"{predictions.source.name}: coco ranks detections by score: pass scores=.")
-    scores = np.zeros(0) if predictions.scores is None else predictions.scores
+    scores = required_scores("coco", predictions)
     unit = truth.units.index(predictions.unit, predictions.source)
     labels = _labels(truth, predictions, options)
     true_rows = np.flatnonzero(labels.truth != LEFT_OUT)

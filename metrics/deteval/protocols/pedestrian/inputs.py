@@ -16,6 +16,7 @@ from deteval.kernels.ordering import order_by_score, rank_within
 from deteval.protocols.pedestrian.categories import UNSORTED, pedestrian_categories
 from deteval.protocols.pedestrian.options import PedestrianOptions, Range, ends
 from deteval.protocols.shared import plausibility
+from deteval.protocols.shared.requirements import require_images, required_scores
 
 MAX_DETECTIONS = 1000
 # Detections this much outside the setting's heights still take part, since they may match a pedestrian inside.
@@ -73,12 +74,8 @@ class Detections:
     def of(
         cls, truth: GroundTruth, predictions: Predictions, options: PedestrianOptions, warnings: list[str]
     ) -> "Detections":
-        name = predictions.source.name
-        if predictions.frame is not None:
-            raise InputError(f"{name}: pedestrian scores images, not sequences: pass image_ids=.")
-        if predictions.scores is None and len(predictions):
-            raise InputError(f"{name}: pedestrian ranks detections by score: pass scores=.")
-        scores = np.zeros(0) if predictions.scores is None else predictions.scores
+        require_images("pedestrian", predictions)
+        scores = required_scores("pedestrian", predictions)
         unit = truth.units.index(predictions.unit, predictions.source)
         wanted = _predicted_pedestrians(truth, predictions, warnings)
         plausibility.refuse_images_added_twice(truth, predictions, unit, scores, wanted)
@@ -91,8 +88,8 @@ class Detections:
         capped = rank_within(unit[rows], len(truth.units), unit[rows]) >= MAX_DETECTIONS
         if capped.any():
             warnings.append(
-                f"{name}: {counted(int(capped.sum()), 'detection')} left out, past the benchmark's cap of "
-                f"{MAX_DETECTIONS:,} per image."
+                f"{predictions.source.name}: {counted(int(capped.sum()), 'detection')} left out, past the "
+                f"benchmark's cap of {MAX_DETECTIONS:,} per image."
             )
         least, most = ends(options.ranges.height)
         height = predictions.boxes[rows, 3]
@@ -106,8 +103,7 @@ def is_enriched(truth: GroundTruth) -> bool:
 
 def pedestrians_and_regions(truth: GroundTruth) -> tuple[Flags, Flags]:
     """Whatever the setting. An annotation that is neither is of another class, and plays no part."""
-    if truth.frame is not None:
-        raise InputError(f"{truth.source.name}: pedestrian scores images, not sequences: pass image_ids=.")
+    require_images("pedestrian", truth)
     flagged = truth.flags("ignore")
     if truth.label is None:
         return ~flagged, flagged

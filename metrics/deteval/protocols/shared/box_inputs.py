@@ -17,6 +17,7 @@ from deteval.formats.image_files import FileNamedPredictions, FileNamedTruth, is
 from deteval.formats.pictures import picture_size, pictures_in
 from deteval.protocols.base import ClassMapOptions, Protocol
 from deteval.protocols.shared.image_pairing import pair_images, stem_of
+from deteval.protocols.shared.requirements import require_images
 
 _Pixels = Annotated[int, msgspec.Meta(gt=0, lt=2**31)]
 _SIZES_MEND = "Name the folder of the pictures with the option `images`, or give `image_size` as [width, height]."
@@ -75,9 +76,7 @@ class BoxProtocol(Protocol[Options]):
         return predictions
 
     def adapt(self, truth: GroundTruth, predictions: Predictions, options: Options) -> tuple[GroundTruth, Predictions]:
-        for side in (truth, predictions):
-            if side.frame is not None:
-                raise InputError(f"{side.source.name}: {self.name} scores images, not sequences: pass image_ids=.")
+        require_images(self.name, truth, predictions)
         if options.image_set and set(map(str, truth.units.ids)) != voc.read_image_set(Path(options.image_set)):
             raise InputError(
                 f"{truth.source.name}: it has other images than {options.image_set}. The option `image_set` chooses "

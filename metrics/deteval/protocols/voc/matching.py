@@ -23,6 +23,7 @@ from deteval.kernels.pairs import Pairs
 from deteval.protocols.shared import box_errors, plausibility
 from deteval.protocols.shared.drawing import Boxes, drawing_tables
 from deteval.protocols.shared.labels import LEFT_OUT, Labels, align_labels, labels_of, predicted_labels
+from deteval.protocols.shared.requirements import required_scores
 from deteval.protocols.voc.options import VocOptions
 
 UNLISTED = "(not in the ground truth)"
@@ -36,12 +37,7 @@ def object_hashes(truth: GroundTruth) -> Words:
 
 
 def match(truth: GroundTruth, predictions: Predictions, options: VocOptions, warnings: list[str]) -> Evidence:
-    if predictions.scores is None and len(predictions):
-        raise InputError(
-            f"{predictions.source.name}: voc ranks detections by score: pass scores=, the score file of a cascade file "
-            "or an array to from_arrays."
-        )
-    scores = np.zeros(0) if predictions.scores is None else predictions.scores
+    scores = required_scores("voc", predictions)
     unit = truth.units.index(predictions.unit, predictions.source)
     labels = _labels(truth, predictions, options)
     label, threshold = labels.predicted, options.iou_threshold
