@@ -1,7 +1,6 @@
 """COCO's detection metrics, equal to pycocotools', with precision, recall and F1 beside them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from types import MappingProxyType
 from typing import ClassVar
 
@@ -76,9 +75,8 @@ class Coco(BoxProtocol[CocoOptions]):
     def outcomes(self, evidence: Evidence, options: CocoOptions, baseline: Mapping[str, float]) -> Outcomes:
         confident = self.confident_from(evidence, options, baseline)
         objects, detections = evidence.tables["objects"], evidence.tables["detections"]
-        scopes = _size_scopes(evidence, options)
-        outcomes = detection_outcomes(objects, detections, options.f1_iou_threshold, confident, scopes)
-        return replace(outcomes, basis=outcomes.basis.replace("IoU", options.measure))
+        basis = f"at {options.measure} {options.f1_iou_threshold:g}; a score below {confident:.3g} is low"
+        return detection_outcomes(objects, detections, confident, basis=basis, scopes=_size_scopes(evidence, options))
 
     def breakdowns(self, metric: str, names: Iterable[str]) -> Mapping[str, Mapping[str, str]]:
         by_class = metric.removesuffix("_best") if metric in operating_point.METRICS else "AP"

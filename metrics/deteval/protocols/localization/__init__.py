@@ -1,7 +1,6 @@
 """Boxes of a single class, scored as EvalLocalization means to."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from types import MappingProxyType
 from typing import ClassVar
 
@@ -64,11 +63,11 @@ class Localization(BoxProtocol[LocalizationOptions]):
         return options.least_score(summary.is_scored(evidence))
 
     def outcomes(self, evidence: Evidence, options: LocalizationOptions, baseline: Mapping[str, float]) -> Outcomes:
-        scored, tables = summary.is_scored(evidence), evidence.tables
-        least_score = self.confident_from(evidence, options, baseline)
-        outcomes = detection_outcomes(tables["objects"], tables["detections"], options.least_overlap, least_score, {})
-        low = f"; a score up to {options.score_threshold:g} is low" if scored else ""
-        return replace(outcomes, basis=f"at IoU above {options.overlap_threshold:g}{low}")
+        confident, tables = self.confident_from(evidence, options, baseline), evidence.tables
+        basis = f"at IoU above {options.overlap_threshold:g}"
+        if summary.is_scored(evidence):
+            basis += f"; a score up to {options.score_threshold:g} is low"
+        return detection_outcomes(tables["objects"], tables["detections"], confident, basis=basis)
 
     def curves(self, evidence: Evidence, options: LocalizationOptions) -> Sequence[Curve]:
         if not summary.is_scored(evidence) or not len(evidence.tables["objects"]["unit"]):

@@ -60,7 +60,7 @@ def object_columns(
 
 
 def detection_outcomes(
-    objects: Table, detections: Table, iou: float, confident: float, scopes: Mapping[str, Flags]
+    objects: Table, detections: Table, confident: float, *, basis: str, scopes: Mapping[str, Flags] | None = None
 ) -> Outcomes:
     """A match with a score below `confident` earns half credit, and no detection below it is a false alarm."""
     badly_placed, wrong_class = objects["badly_placed_score"], objects["wrong_class_score"]
@@ -72,7 +72,7 @@ def detection_outcomes(
     )
     false = (detections["score"] >= confident) & (detections["cause"] != Cause.NONE) & (detections["cause"] != EXCUSED)
     return Outcomes(
-        basis=f"at IoU {iou:g}; a score below {confident:.3g} is low",
+        basis=basis,
         unit=objects["unit"],
         label=objects.get("label"),
         credit=matched.astype(np.int8) + found,
@@ -83,7 +83,7 @@ def detection_outcomes(
             label=detections["label"][false] if "label" in detections else None,
             cause=detections["cause"][false],
         ),
-        scopes=scopes,
+        scopes=scopes or {},
     )
 
 

@@ -33,10 +33,10 @@ def outcomes(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, f
     margin = {"score": detections["score"] - low[detections["label"]]}
     track = track_of_box(evidence)
     sizes = {name: tracks["size"][track] == size for size, name in enumerate(SIZES)}
-    found = detection_outcomes({**objects, **margins}, {**detections, **margin}, options.iou_threshold, 0.0, sizes)
+    basis = f"at IoU above {options.iou_threshold:g}; a score below {floor} is low; an object counts once a frame"
+    found = detection_outcomes({**objects, **margins}, {**detections, **margin}, 0.0, basis=basis, scopes=sizes)
     return replace(
         found,
-        basis=f"at IoU above {options.iou_threshold:g}; a score below {floor} is low; an object counts once a frame",
         credit=found.credit if options.min_score is None else (found.cause == Cause.NONE).astype(np.int8),
         track=KeyColumn(tracks["id"].tolist(), track),
         frame=objects["frame"],

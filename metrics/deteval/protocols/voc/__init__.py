@@ -83,7 +83,8 @@ class Voc(BoxProtocol[VocOptions]):
 
     def outcomes(self, evidence: Evidence, options: VocOptions, baseline: Mapping[str, float]) -> Outcomes:
         confident, tables = self.confident_from(evidence, options, baseline), evidence.tables
-        return detection_outcomes(tables["objects"], tables["detections"], options.iou_threshold, confident, {})
+        basis = f"at IoU {options.iou_threshold:g}; a score below {confident:.3g} is low"
+        return detection_outcomes(tables["objects"], tables["detections"], confident, basis=basis)
 
     def breakdowns(self, metric: str, names: Iterable[str]) -> Mapping[str, Mapping[str, str]]:
         return {"classes": parts_of("AP" if metric == "mAP" else metric.removesuffix("_best"), names)}
