@@ -8,6 +8,7 @@ from deteval.kernels.lanes import LANES_PER_BAND
 from deteval.kernels.pairs import group_starts
 from deteval.protocols.coco.options import RECALL_LEVELS, CocoOptions
 from deteval.protocols.coco.summary import named_lanes
+from deteval.protocols.shared.ratios import interpolated, recall_and_precision
 
 
 def curves(evidence: Evidence, options: CocoOptions) -> list[Curve]:
@@ -21,14 +22,12 @@ def curves(evidence: Evidence, options: CocoOptions) -> list[Curve]:
     for index in [lanes[0] for lanes in named_lanes(options).values() if lanes] or [0]:
         word, lane = divmod(1 + index, LANES_PER_BAND)
         hit, absorbed = (detections[name][:, word] & np.uint64(1 << lane) > 0 for name in ("hit", "absorbed"))
-        counted = hit | (~absorbed & (detections["bands"] & 1 > 0))
+        false = ~hit & ~absorbed & (detections["bands"] & 1 > 0)
         by_class = []
         for label in np.flatnonzero(positives).tolist():
             rows = slice(*starts[label : label + 2])
-            ranks = np.flatnonzero(hit[rows][counted[rows]]) + 1
-            true = np.arange(1, len(ranks) + 1)
-            precision = np.append(np.maximum.accumulate((true / ranks)[::-1])[::-1], 0)
-            by_class.append(precision[np.searchsorted(true / positives[label], RECALL_LEVELS)])
+            recall, precision = recall_and_precision(hit[rows], false[rows], positives[label])
+            by_class.append(np.append(interpolated(precision), 0)[np.searchsorted(recall, RECALL_LEVELS)])
         title = f"Precision and recall at {options.measure} {options.thresholds[index]:g}"
         found.append(
             Curve(title=title, x_label="recall", y_label="precision", x=RECALL_LEVELS, y=np.mean(by_class, axis=0))

@@ -10,7 +10,7 @@ from deteval.data.outcomes import Cause
 from deteval.errors import InputError
 from deteval.kernels.areas import precision_at_levels
 from deteval.protocols.localization.options import LocalizationOptions
-from deteval.protocols.shared.ratios import ratio
+from deteval.protocols.shared.ratios import detection_rates, ratio
 
 # Divided, not multiplied by 0.1, so that a recall of exactly 3/10 reaches its level.
 RECALL_LEVELS = np.arange(11, dtype=np.float64) / 10
@@ -48,14 +48,8 @@ def counts_by_image(evidence: Evidence, options: LocalizationOptions) -> Integer
 def summarize(evidence: Evidence, options: LocalizationOptions, weights: Indices) -> dict[str, Array]:
     true, false, missed = (weights @ counts_by_image(evidence, options)).T.astype(float)
     objects = true + missed
-    rates = {
-        "AP": _average_precision(evidence, weights, objects) if is_scored(evidence) else np.nan,
-        "Precision": ratio(true, true + false),
-        "Recall": ratio(true, objects),
-        "F1": ratio(2 * true, 2 * true + false + missed),
-    }
-    counts = {"TP": true, "FP": false, "FN": missed}
-    return counts | {name: np.where(objects > 0, values, np.nan) for name, values in rates.items()}
+    average = _average_precision(evidence, weights, objects) if is_scored(evidence) else np.full(len(weights), np.nan)
+    return {"TP": true, "FP": false, "FN": missed, "AP": average} | detection_rates(true, true + false, objects)
 
 
 def _average_precision(evidence: Evidence, weights: Indices, objects: Floats) -> Floats:

@@ -13,7 +13,7 @@ from deteval.kernels.ordering import order_by_group
 from deteval.kernels.threads import run_each
 from deteval.protocols.coco.options import RECALL_LEVELS
 from deteval.protocols.mods.options import SETUPS, SIZES, f_name
-from deteval.protocols.shared.ratios import mean_of_defined, ratio
+from deteval.protocols.shared.ratios import detection_rates, interpolated, mean_of_defined, ratio, recall_and_precision
 
 _FIRST_LANES = np.uint64(0x0001_0001_0001_0001)
 _BAND_BITS = np.arange(2**BANDS)[:, None] >> np.arange(BANDS) & 1
@@ -65,7 +65,7 @@ def _summarize_setup(evidence: Evidence, setup: int, weights: Indices, without_o
 
     obstacles, hits, alarms = (totals[..., 0].sum(axis=1) for totals in (positives, true, false))
     return {f_name(setup, size): f[:, band] for band, size in enumerate([None, *SIZES])} | {
-        f"F1_s{setup}": np.where(obstacles > 0, ratio(2 * hits, hits + alarms + obstacles), np.nan),
+        f"F1_s{setup}": detection_rates(hits, hits + alarms, obstacles)["F1"],
         f"TP_s{setup}": hits,
         f"FP_s{setup}": alarms,
         f"FN_s{setup}": obstacles - hits,
@@ -90,18 +90,9 @@ def curves(evidence: Evidence) -> list[Curve]:
         for label, name in enumerate(_classes(evidence, setup)):
             if obstacles := int((counted == label).sum()):
                 rows = slice(*ranking.starts[label : label + 2])
-                is_true = ranking.true[rows] & 1 > 0
-                hits = np.arange(1, is_true.sum() + 1)
-                precision = hits / (hits + np.cumsum(ranking.false[rows] & 1)[is_true])
-                drawn.append(
-                    Curve(
-                        title=f"Set-up {setup}, {name}",
-                        x_label="recall",
-                        y_label="precision",
-                        x=hits / obstacles,
-                        y=np.maximum.accumulate(precision[::-1])[::-1],
-                    )
-                )
+                x, y = recall_and_precision(ranking.true[rows] & 1 > 0, ranking.false[rows] & 1 > 0, obstacles)
+                title = f"Set-up {setup}, {name}"
+                drawn.append(Curve(title=title, x_label="recall", y_label="precision", x=x, y=interpolated(y)))
     return drawn
 
 

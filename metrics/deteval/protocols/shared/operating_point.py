@@ -13,7 +13,7 @@ from deteval.kernels.ordering import order_by_score
 from deteval.kernels.sums import weighted_sums
 from deteval.protocols.base import Metric
 from deteval.protocols.shared.box_errors import EXCUSED
-from deteval.protocols.shared.ratios import ratio
+from deteval.protocols.shared.ratios import detection_rates
 
 METRICS = {
     "Precision": Metric("share of the detections at or above `score_threshold` that are true"),
@@ -33,7 +33,7 @@ def summarize(
     values = np.column_stack([cause[kept] == Cause.NONE, np.ones(len(kept))])
     totals = weighted_sums(weights, unit[kept], values, detections["label"][kept], positives.shape[1])
     objects = positives.sum(axis=1)
-    metrics = _rates(totals[..., 0].sum(axis=1), totals[..., 1].sum(axis=1), objects)
+    metrics = detection_rates(totals[..., 0].sum(axis=1), totals[..., 1].sum(axis=1), objects)
 
     # A threshold below every true positive only adds false ones.
     ranked = (scores >= scores[cause == Cause.NONE].min(initial=np.inf)) & (cause != EXCUSED)
@@ -41,14 +41,6 @@ def summarize(
     best, at = best_f1(weights, objects, unit[ranked][order], falling, cause[ranked][order] == Cause.NONE)
     metrics |= {"F1_best": np.where(objects > 0, best, np.nan), "F1_best_threshold": at}
 
-    for name, by_class in _rates(totals[..., 0], totals[..., 1], positives).items():
+    for name, by_class in detection_rates(totals[..., 0], totals[..., 1], positives).items():
         metrics |= {f"{name}/{label}": by_class[:, index] for index, label in enumerate(classes)}
     return metrics
-
-
-def _rates(true: Floats, detected: Floats, objects: Floats) -> dict[str, Array]:
-    return {
-        "Precision": np.where(objects > 0, ratio(true, detected), np.nan),
-        "Recall": ratio(true, objects),
-        "F1": np.where(objects > 0, ratio(2 * true, detected + objects), np.nan),
-    }

@@ -5,7 +5,7 @@ import numpy as np
 from deteval.data.arrays import Floats, Indices
 from deteval.data.curve import Curve
 from deteval.data.evidence import Evidence
-from deteval.protocols.shared.ratios import mean_of_defined, ratio
+from deteval.protocols.shared.ratios import mean_of_defined, ratio, recall_and_precision
 from deteval.protocols.video import precision
 from deteval.protocols.video.delay import average_delays
 from deteval.protocols.video.groups import Groups
@@ -71,9 +71,7 @@ def curves(evidence: Evidence, options: VideoOptions) -> list[Curve]:
         true, false = (rows & kept for rows in rule.sort(detections))
         for label in np.flatnonzero(totals[rule.total]).tolist():
             rows = slice(groups.starts[label], groups.starts[label + 1])
-            alarms = np.cumsum(false[rows])[true[rows]]
-            hits = np.arange(1.0, len(alarms) + 1)
-            x, y = hits / totals[rule.total, label], hits / (hits + alarms)
+            x, y = recall_and_precision(true[rows], false[rows], totals[rule.total, label])
             found.append(Curve(title=f"{title}: {evidence.classes[label]}", x_label=x_label, y_label=y_label, x=x, y=y))
     return found
 

@@ -22,7 +22,7 @@ from deteval.protocols.shared import operating_point
 from deteval.protocols.shared.box_errors import detection_outcomes
 from deteval.protocols.shared.box_inputs import BoxProtocol
 from deteval.protocols.shared.rankings import by_score
-from deteval.protocols.shared.ratios import mean_of_defined
+from deteval.protocols.shared.ratios import interpolated, mean_of_defined, recall_and_precision
 from deteval.protocols.shared.support import units_by_class
 from deteval.protocols.voc import matching
 from deteval.protocols.voc.options import VocOptions
@@ -100,11 +100,8 @@ class Voc(BoxProtocol[VocOptions]):
         starts = group_starts(detections["label"], classes)
         curves = []
         for label in np.flatnonzero(positives).tolist():
-            ranks = np.flatnonzero(detections["cause"][starts[label] : starts[label + 1]] == Cause.NONE) + 1
-            found = np.arange(1, len(ranks) + 1)
-            precision = np.maximum.accumulate((found / ranks)[::-1])[::-1]
+            true = detections["cause"][starts[label] : starts[label + 1]] == Cause.NONE
+            x, y = recall_and_precision(true, ~true, positives[label])
             title = f"Precision and recall: {evidence.classes[label]}"
-            curves.append(
-                Curve(title=title, x_label="recall", y_label="precision", x=found / positives[label], y=precision)
-            )
+            curves.append(Curve(title=title, x_label="recall", y_label="precision", x=x, y=interpolated(y)))
         return curves
