@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from deteval.data.arrays import Array, Flags
+from deteval.data.arrays import Array, Flags, Indices
 from deteval.data.catalog import Units
 
 Table = Mapping[str, Array]
@@ -25,6 +25,11 @@ class Evidence:
     units: Units
     classes: Sequence[str]
     tables: Mapping[str, Table]
+
+    @property
+    def once_each(self) -> Indices:
+        """The one row of weights under which the figures are those of the data as it is."""
+        return np.ones((1, len(self.units)), np.int32)
 
     def select(self, keep: Flags) -> "Evidence":
         """The evidence of some units alone."""

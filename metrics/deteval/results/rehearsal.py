@@ -31,7 +31,7 @@ def blaming(what: str) -> Iterator[None]:
 def rehearse(protocol: Protocol[Any], options: Any, evidence: Evidence, metrics: Mapping[str, float]) -> None:
     # A protocol may refuse all evidence, as that of a metric over the whole data set does.
     with blaming("the evidence"), suppress(InputError, NotImplementedError), np.errstate(all="ignore"):
-        protocol.summarize(evidence, options, np.ones((1, len(evidence.units)), np.int32))
+        protocol.summarize(evidence, options, evidence.once_each)
         protocol.per_unit(evidence, options)
         protocol.support(evidence, options)
         protocol.strata(evidence)

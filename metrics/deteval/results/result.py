@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
-import numpy as np
 
 from deteval.data.curve import Curve
 from deteval.data.digest import digest
@@ -52,8 +51,8 @@ class Result:
     ) -> "Result":
         protocol = find_protocol(signature.protocol)
         options = protocol.parse_options(signature.options)
-        once_each = np.ones((1, len(evidence.units)), np.int32)
-        metrics = {name: float(values[0]) for name, values in protocol.summarize(evidence, options, once_each).items()}
+        summary = protocol.summarize(evidence, options, evidence.once_each)
+        metrics = {name: float(values[0]) for name, values in summary.items()}
         metrics |= protocol.per_unit(evidence, options)
         counts = {name for name, metric in protocol.metrics(options).items() if metric.is_count}
         metrics |= {

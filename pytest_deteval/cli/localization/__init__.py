@@ -1,13 +1,10 @@
 """`deteval localization`: EvalLocalization's arguments, output files and messages."""
 
-import warnings
 from pathlib import Path
 
 import click
-import numpy as np
 
-from deteval import InputWarning
-from deteval.errors import printable
+from deteval.errors import printable, warn_of
 from deteval.files import write_atomically
 from deteval.formats.localization import read_ground_truth, read_predictions
 from deteval.protocols.localization import Localization, matching, summary
@@ -66,8 +63,7 @@ def command(
     _, predictions = rules.adapt(truth, listed, options)
     doubts = list(predictions.warnings)
     matches = matching.match(truth, predictions, options, doubts)
-    for doubt in doubts:
-        warnings.warn(doubt, InputWarning, stacklevel=1)
+    warn_of(doubts)
 
     lines, evidence = reported_lines(truth, listed, predictions.unit.keys), matches.evidence
     drawings = [draw / f"{number}.png" for number in range(1, len(lines) + 1)] if draw else []
@@ -88,7 +84,7 @@ def command(
         write_atomically(curve_file, files.curve_csv(summary.curve_points(evidence)))
         click.echo(f"Save rp-curve in {printable(str(curve_file))} as CSV: in order threshold, recall, and precision.")
     if score:
-        metrics = rules.summarize(evidence, options, np.ones((1, len(truth.units)), np.int32))
+        metrics = rules.summarize(evidence, options, evidence.once_each)
         click.echo(f"Average Precision: {metrics['AP'][0]:g}")
 
 

@@ -95,7 +95,7 @@ class Mot(Protocol[MotOptions]):
         )
 
     def summarize(self, evidence: Evidence, options: MotOptions, weights: Indices) -> Mapping[str, Floats]:
-        return scoring.figures(scoring.pooled(evidence.tables["sequences"], weights), single_sequences=False)
+        return scoring.figures(scoring.pooled(evidence, weights), single_sequences=False)
 
     def per_unit(self, evidence: Evidence, options: MotOptions) -> Mapping[str, float]:
         return {
@@ -108,7 +108,7 @@ class Mot(Protocol[MotOptions]):
         return scoring.outcomes(evidence, options.threshold)
 
     def curves(self, evidence: Evidence, options: MotOptions) -> Sequence[Curve]:
-        totals = scoring.pooled(evidence.tables["sequences"], np.ones((1, len(evidence.units)), np.int32))
+        totals = scoring.pooled(evidence, evidence.once_each)
         return [hota.threshold_curve("HOTA by threshold", "HOTA", hota.curves(totals)["HOTA"][0])]
 
     def has_objects(self, metrics: Mapping[str, float]) -> bool:

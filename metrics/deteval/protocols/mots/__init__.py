@@ -89,7 +89,7 @@ class Mots(MaskProtocol[MotsOptions]):
         return {"classes": classes, "sequences": {part: name for part, name in parts.items() if part not in classes}}
 
     def curves(self, evidence: Evidence, options: MotsOptions) -> Sequence[Curve]:
-        totals = by_class.pooled(evidence, np.ones((1, len(evidence.units)), np.int32))
+        totals = scoring.pooled(evidence, evidence.once_each)
         return [
             hota.threshold_curve(f"HOTA by threshold: {name}", "HOTA", values)
             for name, values in zip(evidence.classes, hota.curves(totals)["HOTA"], strict=True)

@@ -75,7 +75,7 @@ def summarize(evidence: Evidence, options: RobMotsOptions, weights: Indices) -> 
 
 def curves(evidence: Evidence) -> dict[str, Floats]:
     """Class-averaged and class-agnostic HOTA by threshold, each as a mean over the benchmarks."""
-    scores = hota.curves(by_class.pooled(evidence, np.ones((1, len(evidence.units)), np.int32)))["HOTA"].T
+    scores = hota.curves(scoring.pooled(evidence, evidence.once_each))["HOTA"].T
     present = benchmarks(evidence)
     return {
         "c_HOTA": mean_of_defined(np.column_stack([mean_of_defined(scores[:, each.classes]) for each in present])),

@@ -4,6 +4,7 @@ The tables: `sequences` has the totals; `tracks` the true tracks by ascending id
 track; `alarms` counts false positives by cause.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -138,14 +139,22 @@ def figures(totals: Mapping[str, Floats], *, single_sequences: bool) -> dict[str
     )
 
 
-def pooled(sequences: Table, weights: Indices) -> dict[str, Floats]:
-    """The totals of all sequences together, for each weighting. Pooling is not a mean of the sequences' scores."""
-    rows = len(sequences["unit"])
-    return {
-        name: weighted_sums(weights, sequences["unit"], values.reshape(rows, -1)).reshape(-1, *values.shape[1:])
-        for name, values in sequences.items()
-        if name != "unit"
-    }
+def pooled(evidence: Evidence, weights: Indices) -> dict[str, Floats]:
+    """The totals of all sequences together, with a row for each weighting and, if there are any, class.
+
+    Pooling is not a mean of the sequences' scores.
+    """
+    table, classes = evidence.tables["sequences"], max(len(evidence.classes), 1)
+    totals = {}
+    for name, values in totals_in(table).items():
+        columns = values.reshape(len(values), math.prod(values.shape[1:]))
+        sums = weighted_sums(weights, table["unit"], columns, table.get("label"), classes)
+        totals[name] = sums.reshape(-1, *values.shape[1:])
+    return totals
+
+
+def totals_in(sequences: Table) -> dict[str, Floats]:
+    return {name: values for name, values in sequences.items() if name not in ("unit", "label")}
 
 
 def outcomes(evidence: Evidence, threshold: float) -> Outcomes:

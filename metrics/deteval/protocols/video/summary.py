@@ -34,7 +34,7 @@ def summarize(evidence: Evidence, options: VideoOptions, weights: Indices) -> di
 
 def per_video(evidence: Evidence, options: VideoOptions) -> dict[str, float]:
     """What each video would score if it were evaluated alone."""
-    groups, once = Groups.of_videos(evidence), _once_each(evidence)
+    groups, once = Groups.of_videos(evidence), evidence.once_each
     totals = precision.totals_of(groups, once)
     floors = _floors(evidence, options, groups, totals, once)
     by_group = precision.figures(groups, totals, floors, once)
@@ -55,7 +55,7 @@ def video_parts(evidence: Evidence) -> list[str]:
 
 def class_floors(evidence: Evidence, options: VideoOptions) -> Floats:
     """The lowest score that counts, for each class."""
-    groups, once = Groups.of_classes(evidence), _once_each(evidence)
+    groups, once = Groups.of_classes(evidence), evidence.once_each
     floors: Floats = _floors(evidence, options, groups, precision.totals_of(groups, once), once)[0]
     return floors
 
@@ -63,7 +63,7 @@ def class_floors(evidence: Evidence, options: VideoOptions) -> Floats:
 def curves(evidence: Evidence, options: VideoOptions) -> list[Curve]:
     """Two for each class that has objects, with a point at each true positive."""
     groups = Groups.of_classes(evidence)
-    detections, totals = groups.detections, precision.totals_of(groups, _once_each(evidence))[:, 0]
+    detections, totals = groups.detections, precision.totals_of(groups, evidence.once_each)[:, 0]
     kept = detections["score"] >= class_floors(evidence, options)[detections["label"]]
     found = []
     for metric, (title, x_label, y_label) in _CURVES.items():
@@ -74,10 +74,6 @@ def curves(evidence: Evidence, options: VideoOptions) -> list[Curve]:
             x, y = recall_and_precision(true[rows], false[rows], totals[rule.total, label])
             found.append(Curve(title=f"{title}: {evidence.classes[label]}", x_label=x_label, y_label=y_label, x=x, y=y))
     return found
-
-
-def _once_each(evidence: Evidence) -> Indices:
-    return np.ones((1, len(evidence.units)), np.int32)
 
 
 def _floors(evidence: Evidence, options: VideoOptions, groups: Groups, totals: Floats, weights: Indices) -> Floats:

@@ -1,35 +1,19 @@
 """Figures from evidence whose table `sequences` has a row for each class that occurs in a sequence."""
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
 
 from deteval.data.arrays import Flags, Floats, Indices
 from deteval.data.evidence import Evidence
-from deteval.kernels.sums import weighted_sums
 from deteval.protocols.base import Metric
 from deteval.protocols.shared.ratios import mean_of_defined
 from deteval.protocols.tracking import scoring, track_map
 
-_KEYS = ("unit", "label")
-
-
-def pooled(evidence: Evidence, weights: Indices) -> dict[str, Floats]:
-    """The totals of all sequences together, with a row for each weighting and class."""
-    table, classes = evidence.tables["sequences"], len(evidence.classes)
-    totals = {}
-    for name, values in table.items():
-        if name not in _KEYS:
-            columns = values.reshape(len(values), math.prod(values.shape[1:]))
-            sums = weighted_sums(weights, table["unit"], columns, table["label"], classes)
-            totals[name] = sums.reshape(-1, *values.shape[1:])
-    return totals
-
 
 def figures(evidence: Evidence, weights: Indices) -> dict[str, Floats]:
     """Each metric by weighting and class."""
-    flat = scoring.figures(pooled(evidence, weights), single_sequences=False)
+    flat = scoring.figures(scoring.pooled(evidence, weights), single_sequences=False)
     by_class = {name: values.reshape(len(weights), -1) for name, values in flat.items()}
     return by_class | (track_map.figures(evidence, weights) if "true_tracks" in evidence.tables else {})
 
@@ -39,10 +23,9 @@ def by_sequence(evidence: Evidence, label: int) -> dict[str, Floats]:
     table = evidence.tables["sequences"]
     rows = np.flatnonzero(table["label"] == label)
     totals = {}
-    for name, values in table.items():
-        if name not in _KEYS:
-            totals[name] = np.zeros((len(evidence.units), *values.shape[1:]))
-            totals[name][table["unit"][rows]] = values[rows]
+    for name, values in scoring.totals_in(table).items():
+        totals[name] = np.zeros((len(evidence.units), *values.shape[1:]))
+        totals[name][table["unit"][rows]] = values[rows]
     return totals
 
 
