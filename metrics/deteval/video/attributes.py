@@ -7,6 +7,7 @@ from math import ceil
 import numpy as np
 
 from deteval.data.arrays import Bytes, Floats
+from deteval.protocols.shared.greedy import BOTH_ENDS
 from deteval.protocols.video.columns import Boxes
 from deteval.protocols.video.images import VideoImages, crop
 
@@ -49,7 +50,7 @@ PIXEL_MEASURES: Mapping[str, Callable[[Bytes, Floats], float]] = {
 def measure_pixels(images: VideoImages, rows: Boxes, names: Sequence[str]) -> dict[str, Floats]:
     """Decodes each frame once. A box that lies outside its image has NaN."""
     values = {name: np.full(len(rows), np.nan) for name in names}
-    with_last_pixel = rows.boxes + np.array([0, 0, 1, 1])
+    with_last_pixel = rows.boxes + BOTH_ENDS
     for frame, in_frame in groupby(np.argsort(rows.frame).tolist(), rows.frame.item):
         image = images[frame]
         for row in in_frame:

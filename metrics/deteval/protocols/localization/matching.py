@@ -19,13 +19,13 @@ from deteval.errors import counted
 from deteval.formats.localization import CascadePredictions
 from deteval.kernels import neighbours
 from deteval.kernels.assignment import assign_by_frame
-from deteval.kernels.greedy import match_greedily
 from deteval.kernels.ordering import order_by_group, order_by_score
 from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.pairs import Pairs, starts_of
 from deteval.protocols.localization.options import LocalizationOptions
 from deteval.protocols.shared import box_errors, plausibility
 from deteval.protocols.shared.drawing import Boxes, drawing_tables
+from deteval.protocols.shared.greedy import take_in_turn
 from deteval.protocols.shared.rankings import by_score
 
 
@@ -56,7 +56,7 @@ def match(truth: GroundTruth, predictions: Predictions, options: LocalizationOpt
         # Of equal scores the later goes first. Taking the images one by one changes nothing, and spares the cache.
         backwards = np.flatnonzero(surveyed >= neighbours.CONTENDER)[::-1].astype(np.int32)
         turns = backwards.take(order_by_score(scores.take(backwards), unit.take(backwards), images)[0])
-        rows, entries = _in_turn(pairs, turns, label, true_label, least)
+        rows, entries, _ = take_in_turn(pairs, turns, label, true_label, least, first_on_ties=True)
     else:
         rows, entries = _most_pairs(pairs, unit, true_starts, least)
 
@@ -112,19 +112,8 @@ def _check(truth: GroundTruth, predictions: Predictions, unit: Indices, scores: 
         )
 
 
-def _in_turn(
-    pairs: Pairs, turns: Indices, label: Indices, true_label: Indices, least: float
-) -> tuple[Indices, Integers]:
-    """The matched rows and their entries in `pairs`."""
-    ignored, reusable = np.zeros(len(true_label), np.uint64), np.zeros(len(true_label), bool)
-    *_, entries = match_greedily(
-        pairs, turns, label, true_label, np.array([least]), ignored, reusable, first_on_ties=True
-    )
-    return turns[entries >= 0], entries[entries >= 0]
-
-
 def _most_pairs(pairs: Pairs, unit: Indices, true_starts: Integers, least: float) -> tuple[Indices, Integers]:
-    """The same for the pairing with the most pairs, then the greatest sum of IoU, then the earliest detections."""
+    """The rows and entries of the pairing with the most pairs, then the greatest sum of IoU, then the earliest rows."""
     images = len(true_starts) - 1
     rows, starts = order_by_group(unit, images)
     entries = order_by_group(unit.take(pairs.rows()), images)[0].astype(np.int64)

@@ -14,7 +14,6 @@ from deteval.data.drawing import DrawnEvidence
 from deteval.data.evidence import Evidence
 from deteval.data.outcomes import Cause
 from deteval.kernels import neighbours
-from deteval.kernels.greedy import match_greedily
 from deteval.kernels.lanes import BANDS
 from deteval.kernels.ordering import order_by_group, rank_within
 from deteval.protocols.coco.options import size_bands
@@ -23,6 +22,7 @@ from deteval.protocols.mods.inputs import Scene
 from deteval.protocols.mods.masks import Entrants
 from deteval.protocols.mods.options import IOU_THRESHOLD, MAX_DETECTIONS, SETUPS
 from deteval.protocols.shared import box_errors
+from deteval.protocols.shared.greedy import take_in_turn
 from deteval.protocols.shared.labels import LEFT_OUT, labels_of
 
 
@@ -84,18 +84,18 @@ def _match_setup(scene: Scene, entrants: Entrants, *, by_class: bool) -> _Matche
 
     true = np.zeros(len(label), np.uint8)
     false = size_bands(scene.boxes[:, 2] * scene.boxes[:, 3]) * (playing & ~entrants.excused)
-    threshold, reusable = np.array([IOU_THRESHOLD]), np.zeros(len(truth), bool)
     matches = []
     # Band by band, since the matcher names the obstacle that a detection took in its first lane only.
     for bit in 1 << np.arange(BANDS, dtype=np.uint8):
-        ignored = (counted & bit == 0).astype(np.uint64)
-        _, absorbed, entries = match_greedily(pairs, turns, label, true_label, threshold, ignored, reusable)
-        hit = entries >= 0
+        rows, entries, absorbed = take_in_turn(
+            pairs, turns, label, true_label, IOU_THRESHOLD, ignored=counted & bit == 0
+        )
         if entrants.unrewarded is not None:
-            hit &= pairs.column[entries] != entrants.unrewarded
-        true[turns[hit]] |= bit
-        false[turns[hit | (absorbed & np.uint64(1) > 0)]] &= ~bit
-        matches.append((turns[hit], entries[hit]))
+            rewarded = pairs.column[entries] != entrants.unrewarded
+            rows, entries = rows[rewarded], entries[rewarded]
+        true[rows] |= bit
+        false[np.r_[rows, absorbed]] &= ~bit
+        matches.append((rows, entries))
 
     fates = box_errors.object_columns(
         pairs, np.where(playing, 0, -np.inf), label, true_label, IOU_THRESHOLD, *matches[0]

@@ -15,7 +15,6 @@ from deteval.data.drawing import DrawnEvidence
 from deteval.data.evidence import Evidence
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.predictions import Predictions
-from deteval.kernels.greedy import match_greedily
 from deteval.kernels.ordering import order_by_score
 from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.pairs import Pairs
@@ -23,6 +22,7 @@ from deteval.protocols.pedestrian.categories import BACKGROUND, CROWD, FOREGROUN
 from deteval.protocols.pedestrian.drawing import drawing
 from deteval.protocols.pedestrian.inputs import Annotations, Detections, is_enriched
 from deteval.protocols.pedestrian.options import PedestrianOptions
+from deteval.protocols.shared.greedy import take_in_turn
 
 # As an index it picks the entry that is appended to a column to stand for "none".
 UNMATCHED = -1
@@ -48,20 +48,15 @@ def match(truth: GroundTruth, predictions: Predictions, options: PedestrianOptio
     threshold = min(options.iou_threshold, 1 - 1e-10)
     ignored = ~annotations.counted
     pairs = overlapping_pairs(*sides, floor=min(threshold, options.localization_iou), crowd=ignored)
-    _, absorptions, entries = match_greedily(
-        pairs,
-        np.arange(len(detections.rows), dtype=np.int32),
-        np.zeros_like(detections.unit),
-        np.zeros_like(annotations.unit),
-        np.array([threshold]),
-        ignored.astype(np.uint64),
-        ignored,
-    )
-    absorbed = (absorptions & np.uint64(1)).astype(bool)
-    true = np.flatnonzero(entries >= 0)
-    target, finder = np.full(len(entries), UNMATCHED), np.full(len(ignored), UNMATCHED)
-    target[true] = pairs.column[entries[true]]
-    finder[target[true]] = true
+    turns = np.arange(len(detections.rows), dtype=np.int32)
+    labels = np.zeros_like(detections.unit), np.zeros_like(annotations.unit)
+    taken = take_in_turn(pairs, turns, *labels, threshold, ignored=ignored, reuse_ignored=True)
+
+    absorbed = np.zeros(len(turns), bool)
+    absorbed[taken.absorbed] = True
+    target, finder = np.full(len(turns), UNMATCHED), np.full(len(ignored), UNMATCHED)
+    target[taken.rows] = pairs.column[taken.entries]
+    finder[target[taken.rows]] = taken.rows
     if options.share_matches:
         _share(pairs.where(pairs.overlap >= threshold), annotations.category, detections.scores, finder, target)
     kind = false_categories((target == UNMATCHED) & ~absorbed, *sides, pairs, options)

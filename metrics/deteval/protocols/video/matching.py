@@ -5,17 +5,16 @@ import numpy as np
 from deteval.data.arrays import Array, Flags, Floats, Indices, Integers
 from deteval.data.keys import factorize
 from deteval.data.outcomes import NEARBY, Cause
-from deteval.kernels.greedy import match_greedily
 from deteval.kernels.neighbours import survey_rows
 from deteval.kernels.ordering import order_by_score, rank_within
 from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.pairs import Pairs
 from deteval.protocols.shared.box_errors import alarm_causes, object_columns
+from deteval.protocols.shared.greedy import BOTH_ENDS, take_in_turn
 from deteval.protocols.video import delay
 from deteval.protocols.video.columns import Detections, Objects
 from deteval.protocols.video.marks import KEY_FRAME_STEP, SHARE_MARKS, Mark
 
-_BOTH_ENDS = np.array([0.0, 0.0, 1.0, 1.0])
 Columns = dict[str, Array]
 
 
@@ -23,7 +22,7 @@ def match(objects: Objects, detections: Detections, threshold: float) -> tuple[C
     """The columns of the detections, the true boxes and the tracks. Detections stand by video and frame."""
     matcher = _Matcher(objects, detections)
     marks = np.where(detections.frame % KEY_FRAME_STEP == 0, Mark.KEY_FRAME, 0).astype(np.uint16)
-    pairs = matcher.overlaps(detections.boxes + _BOTH_ENDS, objects.boxes + _BOTH_ENDS)
+    pairs = matcher.overlaps(detections.boxes + BOTH_ENDS, objects.boxes + BOTH_ENDS)
     own_class = pairs.where(matcher.same_class(pairs))
     marks[matcher.by_imagenet_rule(own_class)] |= np.uint16(Mark.VID_HIT)
     best = own_class.best_of_each_row()
@@ -31,9 +30,9 @@ def match(objects: Objects, detections: Detections, threshold: float) -> tuple[C
 
     # The authors' loader makes a detection of one pixel's width or height two pixels wide or high.
     if (thin := detections.boxes[:, 2:] == 0).any():
-        widened = detections.boxes + _BOTH_ENDS
+        widened = detections.boxes + BOTH_ENDS
         widened[:, 2:] += thin
-        pairs = matcher.overlaps(widened, objects.boxes + _BOTH_ENDS)
+        pairs = matcher.overlaps(widened, objects.boxes + BOTH_ENDS)
     # They take the first box that fits rather than the best, and "first" differs between their two metrics.
     fitting = matcher.same_class(pairs) & (pairs.overlap > threshold)
     marks[matcher.take(pairs, fitting, np.zeros(len(fitting)))[0]] |= np.uint16(Mark.FRAME_HIT)
@@ -98,12 +97,8 @@ class _Matcher:
         choices = Pairs(pairs.starts, pairs.column, preference.astype(float, copy=False)).where(allowed)
         turns = np.flatnonzero(np.diff(choices.starts)).astype(np.int32)
         turns = turns[order_by_score(self.detections.scores[turns])[0]]
-        boxes = len(self.objects)
-        *_, entries = match_greedily(
-            choices, turns, self.detections.label, self.objects.label, np.array([-np.inf]),
-            np.zeros(boxes, np.uint64), np.zeros(boxes, bool), first_on_ties=True,
-        )  # fmt: skip
-        return turns[entries >= 0], np.flatnonzero(allowed)[entries[entries >= 0]]
+        taken = take_in_turn(choices, turns, self.detections.label, self.objects.label, -np.inf, first_on_ties=True)
+        return taken.rows, np.flatnonzero(allowed)[taken.entries]
 
     def by_imagenet_rule(self, own_class: Pairs) -> Indices:
         """A small box may be missed by five pixels on each side."""

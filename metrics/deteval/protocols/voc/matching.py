@@ -16,19 +16,17 @@ from deteval.data.outcomes import NEARBY, Cause
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError
 from deteval.kernels import neighbours
-from deteval.kernels.greedy import match_greedily
 from deteval.kernels.ordering import order_by_score
 from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.pairs import Pairs
 from deteval.protocols.shared import box_errors, plausibility
 from deteval.protocols.shared.drawing import Boxes, drawing_tables
+from deteval.protocols.shared.greedy import BOTH_ENDS, take_in_turn
 from deteval.protocols.shared.labels import LEFT_OUT, Labels, align_labels, labels_of, predicted_labels
 from deteval.protocols.shared.requirements import required_scores
 from deteval.protocols.voc.options import VocOptions
 
 UNLISTED = "(not in the ground truth)"
-# Both corners of a box lie inside it, which makes it a pixel wider and higher than their difference.
-_BOTH_ENDS = np.array([0.0, 0.0, 1.0, 1.0])
 
 
 def object_hashes(truth: GroundTruth) -> Words:
@@ -46,9 +44,9 @@ def match(truth: GroundTruth, predictions: Predictions, options: VocOptions, war
     true_unit, true_label, difficult = truth.unit[true_rows], labels.truth[true_rows], _difficult(truth)[true_rows]
 
     pairs = overlapping_pairs(
-        predictions.boxes + _BOTH_ENDS,
+        predictions.boxes + BOTH_ENDS,
         np.where(label == LEFT_OUT, np.int32(-1), unit),
-        truth.boxes[true_rows] + _BOTH_ENDS,
+        truth.boxes[true_rows] + BOTH_ENDS,
         true_unit,
         len(truth.units),
         floor=min(NEARBY, threshold),
@@ -98,14 +96,13 @@ def _take_best(
     """
     row = pairs.rows()
     best = pairs.where((label[row] == true_label[pairs.column]) & (pairs.overlap >= threshold)).best_of_each_row()
-    _, absorptions, chosen = match_greedily(
-        best, turns, label, true_label, np.array([threshold]), difficult.astype(np.uint64), difficult
+    true, chosen, excused = take_in_turn(
+        best, turns, label, true_label, threshold, ignored=difficult, reuse_ignored=True
     )
-    found = chosen >= 0
     taken = np.full(len(label), -1, np.int32)
-    taken[turns[found]] = best.column[chosen[found]]
+    taken[true] = best.column[chosen]
     entries = np.flatnonzero(pairs.column == taken[row])
-    return row[entries], entries, turns[absorptions > 0]
+    return row[entries], entries, excused
 
 
 def _difficult(truth: GroundTruth) -> Flags:
