@@ -1,7 +1,5 @@
 """Checks the two inputs against each other, and brings them to one numbering."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from deteval.data.arrays import Array, Indices
@@ -14,7 +12,6 @@ from deteval.protocols.custom.rows import Rows
 from deteval.protocols.shared.labels import Labels, align_labels
 from deteval.protocols.shared.plausibility import box_warnings, refuse_images_added_twice
 from deteval.protocols.tracking.inputs import pair_sequences, refuse_repeated_ids, sequence_lengths
-from deteval.protocols.tracking.timeline import arrange
 
 
 def aligned(
@@ -84,18 +81,8 @@ def _labels(truth: GroundTruth, predictions: Predictions) -> Labels:
 def _sequence_of_each(
     truth: GroundTruth, predictions: Predictions, data: Data, first_frame: int, warnings: list[str]
 ) -> Indices:
-    if data == "video":
-        # Pairing asks for track ids on both sides, and makes no use of the detections'.
-        predictions = replace(predictions, track=predictions.unit)
     units, true, predicted = pair_sequences(truth, predictions, None, warnings)
     sequence_lengths(units, (true, predicted), first_frame)
-    true_side, predicted_side, _ = arrange(
-        (np.arange(len(truth)), np.arange(len(predictions))),
-        (true.sequence, predicted.sequence),
-        (true.frame, predicted.frame),
-        (true.track, predicted.track),
-    )
-    refuse_repeated_ids(true, true_side, units)
-    if data == "tracks":
-        refuse_repeated_ids(predicted, predicted_side, units)
+    for side in (true, predicted) if data == "tracks" else (true,):
+        refuse_repeated_ids(side, side.alone(np.arange(len(side.data))), units)
     return predicted.sequence

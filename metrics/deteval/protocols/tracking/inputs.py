@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,42 +15,59 @@ from deteval.data.predictions import Predictions
 from deteval.errors import InputError, some
 from deteval.formats.sequence_folders import LONE_SEQUENCE
 from deteval.kernels.ordering import order_by_group
-from deteval.protocols.tracking.timeline import Side
+from deteval.protocols.tracking.timeline import Side, arrange
+
+_Column = TypeVar("_Column")
 
 
 @dataclass(frozen=True, eq=False)
 class Tracks:
-    """One side's rows, sequence by sequence."""
+    """One side's rows, sequence by sequence. They need track ids only once those are asked for."""
 
     data: GroundTruth | Predictions
     sequence: Indices  # position in the sequences that are scored, or -1
     frame: Integers
-    ids: KeyColumn
-    track: Indices
     order: Indices
     starts: Integers
 
     @classmethod
     def of(cls, data: GroundTruth | Predictions, sequence: Indices, sequences: int) -> "Tracks":
-        frame, ids = frames_and_ids(data)
         order, starts = order_by_group(sequence + 1, sequences + 1)
-        return cls(data, sequence, frame, ids, ids.ranks(), order, starts[1:])
+        return cls(data, sequence, _required(data.frame, data), order, starts[1:])
+
+    @property
+    def ids(self) -> KeyColumn:
+        return _required(self.data.track, self.data)
+
+    @cached_property
+    def track(self) -> Indices:
+        return self.ids.ranks()
 
     def rows(self, first: int, stop: int) -> Indices:
         return self.order[self.starts[first] : self.starts[stop]]
 
+    def alone(self, rows: Array) -> Side:
+        """Some rows, arranged with no other side."""
+        none = rows[:0]
+        return arrange((rows, none), *((column[rows], none) for column in (self.sequence, self.frame, self.track)))[0]
+
 
 def frames_and_ids(data: GroundTruth | Predictions) -> tuple[Integers, KeyColumn]:
-    if data.frame is None or data.track is None:
+    return _required(data.frame, data), _required(data.track, data)
+
+
+def _required(column: _Column | None, data: GroundTruth | Predictions) -> _Column:
+    if column is None:
         raise InputError(f"{data.source.name}: tracking needs sequences=, frames= and track_ids=.")
-    return data.frame, data.track
+    return column
 
 
 def pair_sequences(
     truth: GroundTruth, predictions: Predictions, wanted: Sequence[Key] | None, warnings: list[str]
 ) -> tuple[Units, Tracks, Tracks]:
     """The sequences to score, and both sides in their terms. With `wanted`, any others are left out."""
-    frames_and_ids(truth), frames_and_ids(predictions)
+    for side in (truth, predictions):
+        _required(side.frame, side)
     listed = truth.units.position_by_text
     if unknown := [name for name in wanted or () if str(name) not in listed]:
         raise InputError(

@@ -14,7 +14,7 @@ from deteval.errors import InputError, some
 from deteval.protocols.shared.labels import LEFT_OUT, align_labels, predicted_labels
 from deteval.protocols.shared.plausibility import box_warnings, refuse_frames_added_twice, score_warnings
 from deteval.protocols.tracking.inputs import Tracks, pair_sequences, refuse_repeated_ids, sequence_lengths
-from deteval.protocols.tracking.timeline import Side, arrange
+from deteval.protocols.tracking.timeline import Side
 from deteval.protocols.video import motchallenge
 from deteval.protocols.video.columns import Detections, Inputs, Objects
 from deteval.protocols.video.options import VideoOptions, require_score_for_each
@@ -40,10 +40,8 @@ def check_inputs(
     labels = align_labels(truth, predictions, options.classes)
     counted = (labels.truth != LEFT_OUT) & ~truth.flags("ignore")
 
-    # Pairing asks for track ids on both sides, and makes no use of the detections'.
-    untracked = replace(predictions, track=predictions.unit)
     wanted = options.sequences if every_video else _videos(truth, predictions, counted, options)
-    units, true, predicted = pair_sequences(truth, untracked, wanted, warnings)
+    units, true, predicted = pair_sequences(truth, predictions, wanted, warnings)
     sequence_lengths(units, [true], first_frame)
     sequence_lengths(units, [predicted], first_predicted)
     side = _tracks(true, np.flatnonzero(counted & (true.sequence >= 0)), labels.truth, units)
@@ -101,8 +99,7 @@ def _videos(
 
 def _tracks(true: Tracks, rows: Array, label: Indices, units: Units) -> Side:
     """Refuses a track that has two boxes in a frame, or two classes."""
-    none = rows[:0]
-    side, _, _ = arrange((rows, none), *((column[rows], none) for column in (true.sequence, true.frame, true.track)))
+    side = true.alone(rows)
     refuse_repeated_ids(true, side, units)
     order, starts = side.by_track
     by_track = side.rows[order]
