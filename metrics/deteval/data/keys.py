@@ -123,3 +123,11 @@ def factorize(values: Array) -> tuple[Array, Indices]:
     starts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
     distinct, codes = np.unique(values[starts], return_inverse=True)
     return distinct, np.repeat(codes.astype(np.int32), np.diff(starts, append=len(values)))
+
+
+def factorize_frames(sequence: Array, frame: Array) -> tuple[Array, Array, Indices]:
+    """The sequence and the number of each distinct frame, in ascending order, and each row's position among them."""
+    numbers, rank = factorize(frame)
+    places, place = factorize(sequence.astype(np.int64) * len(numbers) + rank)
+    sequences, ranks = np.divmod(places, max(len(numbers), 1))
+    return sequences, numbers[ranks], place

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from deteval.data.arrays import Array, Floats, Indices, Integers
-from deteval.data.keys import factorize
+from deteval.data.keys import factorize_frames
 from deteval.data.masks import Masks
 from deteval.data.predictions import Predictions
 from deteval.data.selection import predicted_rows
@@ -32,8 +32,7 @@ class Detections:
 
     def frames(self) -> Indices:
         """Each row's frame, numbered through all sequences."""
-        numbers, rank = factorize(self.frame)
-        return factorize(self.sequence.astype(np.int64) * len(numbers) + rank)[1]
+        return factorize_frames(self.sequence, self.frame)[2]
 
     def by_class(self) -> Array:
         """The rows by sequence, by class in the order of first appearance, and by frame."""

@@ -7,7 +7,7 @@ import numpy as np
 from deteval.data.arrays import Array, Floats, Indices
 from deteval.data.catalog import Units
 from deteval.data.ground_truth import GroundTruth
-from deteval.data.keys import factorize
+from deteval.data.keys import factorize_frames
 from deteval.data.predictions import Predictions
 from deteval.data.source import RowError
 from deteval.errors import counted, some
@@ -71,10 +71,9 @@ def refuse_frames_added_twice(predictions: Predictions, *columns: Array) -> None
     assert frame is not None
     videos, rows = _repeated_lists(predictions.boxes, unit.codes, len(unit.keys), (frame, *columns))
     _refuse_repeats(predictions, rows, "video", [unit.keys[video] for video in videos])
-    numbers, number = factorize(frame)
-    places, place = factorize(unit.codes.astype(np.int64) * len(numbers) + number)
-    frames, rows = _repeated_lists(predictions.boxes, place, len(places), columns)
-    named = [(unit.keys[code // len(numbers)], int(numbers[code % len(numbers)])) for code in places[frames].tolist()]
+    video, number, place = factorize_frames(unit.codes, frame)
+    frames, rows = _repeated_lists(predictions.boxes, place, len(number), columns)
+    named = [(unit.keys[video[index]], int(number[index])) for index in frames]
     _refuse_repeats(predictions, rows, "frame", named)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from deteval.data.arrays import Array, Flags, Floats, Indices, Integers
-from deteval.data.keys import factorize
+from deteval.data.keys import factorize, factorize_frames
 from deteval.kernels.assignment import assign_by_frame
 from deteval.kernels.ordering import order_by_group
 from deteval.kernels.pairs import Pairs, group_starts
@@ -49,17 +49,16 @@ def arrange(
     rows: tuple[Array, Array], sequence: tuple[Array, Array], frame: tuple[Array, Array], track: tuple[Array, Array]
 ) -> tuple[Side, Side, Indices]:
     """Takes each column for the true and the predicted side. Returns the sides, and the sequence of each frame."""
-    numbers, frame_rank = factorize(np.concatenate(frame))
-    frames, place = factorize(np.concatenate(sequence).astype(np.int64) * len(numbers) + frame_rank)
+    frame_sequence, _, place = factorize_frames(np.concatenate(sequence), np.concatenate(frame))
     sides = []
     for side, own in enumerate(np.split(place, [len(rows[0])])):
-        order, _ = order_by_group(own, len(frames))
+        order, _ = order_by_group(own, len(frame_sequence))
         ids = int(track[side].max(initial=0)) + 1
         tracks, number = factorize(sequence[side].astype(np.int64) * ids + track[side])
         sides.append(
             Side(rows[side].take(order), own.take(order), number.take(order), (tracks // ids).astype(np.int32))
         )
-    return sides[0], sides[1], (frames // max(len(numbers), 1)).astype(np.int32)
+    return sides[0], sides[1], frame_sequence.astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)

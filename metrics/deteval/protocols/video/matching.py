@@ -3,7 +3,7 @@
 import numpy as np
 
 from deteval.data.arrays import Array, Flags, Floats, Indices, Integers
-from deteval.data.keys import factorize
+from deteval.data.keys import factorize_frames
 from deteval.data.outcomes import NEARBY, Cause
 from deteval.kernels.neighbours import survey_rows
 from deteval.kernels.ordering import order_by_score, rank_within
@@ -74,9 +74,9 @@ class _Matcher:
     def __init__(self, objects: Objects, detections: Detections) -> None:
         self.objects, self.detections = objects, detections
         self.as_given = np.argsort(objects.given).astype(np.int32)
-        numbers, rank = factorize(np.concatenate([objects.frame, detections.frame]))
-        unit = np.concatenate([objects.unit, detections.unit]).astype(np.int64)
-        frames, image = factorize(unit * len(numbers) + rank)
+        _, frames, image = factorize_frames(
+            np.r_[objects.unit, detections.unit], np.r_[objects.frame, detections.frame]
+        )
         self.true_image, self.image, self.images = image[: len(objects)], image[len(objects) :], len(frames)
 
     def overlaps(self, boxes: Floats, true_boxes: Floats, wanted: Flags | None = None) -> Pairs:
