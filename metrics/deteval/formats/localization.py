@@ -13,11 +13,14 @@ from deteval.data.keys import KeyColumn, ascending
 from deteval.data.source import Source
 from deteval.errors import InputError, counted
 from deteval.files import PathLike
+from deteval.formats.archive import stored_size
 from deteval.formats.image_files import FileNamedPredictions, FileNamedTruth, checked_boxes
 from deteval.formats.text_lines import TextLines
+from deteval.kernels.threads import run_both
 
 # The format has no classes. This is what protocols that need one call its objects.
 ONLY_CLASS = "object"
+_BYTES_PER_BOX = 16
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -64,9 +67,20 @@ def read_ground_truth(path: Path) -> CascadeTruth:
 
 
 def read_predictions(path: Path, scores: PathLike | None = None) -> CascadePredictions:
+    if scores is None:
+        return _read_detections(path)
+    rows = stored_size(path) // _BYTES_PER_BOX
+    return _scored(*run_both(lambda: _read_detections(path), lambda: _read_scores(Path(scores)), rows))
+
+
+def with_scores(predictions: CascadePredictions, path: Path) -> CascadePredictions:
+    return _scored(predictions, _read_scores(path))
+
+
+def _read_detections(path: Path) -> CascadePredictions:
     source, boxes = _read_boxes(path)
     paths = source.lines.first_fields()
-    predictions = CascadePredictions(
+    return CascadePredictions(
         source=source,
         unit=KeyColumn(paths, source.line),
         label=KeyColumn([ONLY_CLASS], np.zeros(len(boxes), np.int32)),
@@ -75,16 +89,19 @@ def read_predictions(path: Path, scores: PathLike | None = None) -> CascadePredi
         paths=paths,
         lines=source.lines,
     )
-    return predictions if scores is None else with_scores(predictions, Path(scores))
 
 
-def with_scores(predictions: CascadePredictions, path: Path) -> CascadePredictions:
-    lines, detections = TextLines(path, [path], ()), predictions.lines
-    counts, scores = _counted_groups(lines, 0, 1, "A line is the number of scores, and then the scores.")
+def _read_scores(path: Path) -> tuple[TextLines, Integers, Floats]:
+    lines = TextLines(path, [path], ())
+    return lines, *_counted_groups(lines, 0, 1, "A line is the number of scores, and then the scores.")
+
+
+def _scored(predictions: CascadePredictions, score_file: tuple[TextLines, Integers, Floats]) -> CascadePredictions:
+    (lines, counts, scores), detections = score_file, predictions.lines
     if len(lines) != len(detections):
         longer = max(lines, detections, key=len)
         raise InputError(
-            f"{longer.locate(min(len(lines), len(detections)))}: this line has no partner. {path} has "
+            f"{longer.locate(min(len(lines), len(detections)))}: this line has no partner. {lines.source.name} has "
             f"{counted(len(lines), 'line')} and {predictions.source.name} has {len(detections):,}. Give each line of "
             "detections a line of scores: a lone 0 if it has no boxes."
         )
