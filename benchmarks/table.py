@@ -21,12 +21,18 @@ from pathlib import Path
 
 from routes import output_of
 from timing import measure
-from workload import COPIES, FULL, TENFOLD, Inputs, Row
+from workload import COPIES, FULL, SMALL, TENFOLD, Inputs, Row
 from workloads import WORKLOADS
 
 MOST_TIME_GROWTH, MOST_MEMORY_GROWTH = 12, COPIES
 TAKE_INPUTS = ("coco", "mot", "mot17")
 USUAL_ROUTES = ("arrays", "loaded", "files", "process", "gate")
+METHOD = """
+Each figure is of a new process, and of its quickest run; a run of more than a few seconds is not repeated. `arrays` has
+the ground truth loaded and checks the predictions, and `loaded` has both sides loaded. `files` leaves out the imports,
+where there is time for a second run. `process` is the whole of `deteval evaluate`, and `command` the whole of the
+protocol's own command; a peer's time beside them is its import and first run, without Python's start. `gate` is a whole
+pytest run against a stored baseline. The speed-up is the peer's wall time over ours."""
 PACKAGES = ("pytest-deteval", "numpy", "scipy", "msgspec", "pytest")
 PEER_PACKAGES = ("hotcoco", "ultrafast-pycocotools", "vernier", "motrics", "trackeval")
 
@@ -137,6 +143,7 @@ def machine(packages):
 def print_tables(table, given):
     from tabulate import tabulate
 
+    print(METHOD)
     names = {key[0] for key in table.rows}
     described = [
         [
@@ -199,7 +206,8 @@ def main():
     # An installed package has its bytecode. Without it, each new process would be timed compiling SciPy.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PYTHONPYCACHEPREFIX"] = str(arguments.cache.resolve() / "bytecode")
-    output_of(sys.executable, "-c", "import cv2, deteval, pytest, scipy.optimize, scipy.sparse.csgraph")
+    if any(size != SMALL for _, size, _ in arguments.chosen):  # Small rows are repeated, which compiles it too.
+        output_of(sys.executable, "-c", "import cv2, deteval, pytest, scipy.optimize, scipy.sparse.csgraph")
     print(machine(PACKAGES + (() if arguments.no_peers else PEER_PACKAGES)))
     with tempfile.TemporaryDirectory() as scratch:
         table = Table(Inputs(arguments.cache.resolve(), Path(scratch), arguments.given), not arguments.no_peers)
