@@ -141,3 +141,12 @@ def test_a_failure_leaves_no_folder_and_an_existing_one_is_refused(run):
     late = run("--out", "empty/out", "--figures", "png", "--labels", "empty")
     assert (late.exit_code, "labelIds.png" in late.stderr) == (2, True)
     assert not list(Path("empty").iterdir())
+
+
+def test_the_raw_file_follows_the_class_map(run):
+    """The detector calls pedestrians 0, which the ground truth keeps for ignore regions, and its 1 is left out."""
+    write(Path("input/dt/models/second.json"), [box(900, 0.95), box(0, 0.9, 200, category_id=0)])
+    assert run("--out", "out", "--set", "class_map={0: pedestrian, 1: null}").exit_code == 0
+    raw = json.loads(Path("out/raw/second___0.5___Reasonable").read_text())
+    assert [(each["id"], each["score"], each["error_type"]) for each in raw["dts"]["1"]] == [(2, 0.9, "none")]
+    assert (raw["gts"]["1"][0]["matched_dt"], rows()[1]["minMR"]) == (2, "0.5")

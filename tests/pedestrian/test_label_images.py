@@ -112,6 +112,13 @@ def test_ghosts_are_counted_by_the_class_that_they_mostly_show(labels):
     assert {name: count for name, count in counts.items() if count} == {"road": 2, "pole": 1, "other": 1}
 
 
+def test_ghosts_are_counted_after_the_class_map(labels):
+    detections = [box(200, 0.9, category_id=0), box(250, 0.5)]
+    predictions = Predictions.read(write(labels.parent / "dt.json", detections), format="pedestrian")
+    counts = ghost_classes(read(labels), predictions, labels, class_map={0: 1, 1: None})
+    assert {name: count for name, count in counts.items() if count} == {"pole": 1}
+
+
 def test_the_command_draws_every_figure(cli, labels):
     folder = labels.parent
     cli("pedestrian", "occlusion-ratios", truth_file(labels), labels, "--out", folder / "enriched.json.gz")

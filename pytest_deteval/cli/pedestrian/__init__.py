@@ -9,7 +9,7 @@ from typing import Any
 import click
 from tabulate import tabulate
 
-from deteval import GroundTruth, InputError, Predictions, Result, evaluate
+from deteval import GroundTruth, InputError, Result
 from deteval.errors import printable
 from deteval.files import files_by_stem, staged
 from pytest_deteval.cli.pedestrian import output, ratios
@@ -63,8 +63,7 @@ def command(
     models = {}
     for name, path in _model_files(_located(dt_folder, "input/dt"), gt_file).items():
         click.echo(f"Evaluating {printable(path.name)}", err=True)
-        predictions = Predictions.read(path, format="pedestrian")
-        models[name] = output.Model(path, predictions, evaluate("pedestrian", truth, predictions, **options))
+        models[name] = output.Model.scored(path, truth, options)
 
     with staged(out) as folder:
         output.write_numbers(folder, gt_file, truth, models)

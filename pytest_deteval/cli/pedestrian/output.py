@@ -3,6 +3,7 @@
 import csv
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,13 +11,15 @@ import click
 import msgspec
 import numpy as np
 
-from deteval import GroundTruth, Predictions, Result
+from deteval import GroundTruth, Predictions, Result, evaluate
 from deteval.data.arrays import Floats
+from deteval.data.evidence import PLACE
 from deteval.files import plain_name
-from deteval.protocols.pedestrian import categories, pixels
+from deteval.protocols.pedestrian import Pedestrian, categories, pixels
 from deteval.protocols.pedestrian.curves import Series
 from deteval.protocols.pedestrian.inputs import is_enriched
 from deteval.protocols.pedestrian.summary import METRICS
+from deteval.trial import Trial
 from pytest_deteval.cli.pedestrian.config import as_config
 from pytest_deteval.cli.pedestrian.raw import boxes_by_image, read_records
 from pytest_deteval.cli.spreadsheets import never_a_formula
@@ -38,8 +41,15 @@ _RAW_SETTINGS = {"reasonable": "Reasonable", "all_50": "All", "all_50_visible": 
 
 class Model(NamedTuple):
     path: Path
-    predictions: Predictions
+    predictions: Predictions  # as they were scored: under the ground truth's classes, each with its place in the file
     result: Result
+
+    @classmethod
+    def scored(cls, path: Path, truth: GroundTruth, options: Mapping[str, Any]) -> "Model":
+        given, rules = Predictions.read(path, format="pedestrian"), Pedestrian()
+        result = evaluate(rules.name, truth, given, **options)
+        numbered = replace(given, extras={**given.extras, PLACE: np.arange(len(given))})
+        return cls(path, Trial(rules, rules.parse_options(options), truth, numbered).paired(), result)
 
 
 def write_numbers(folder: Path, gt_file: Path, truth: GroundTruth, models: Mapping[str, Model]) -> None:

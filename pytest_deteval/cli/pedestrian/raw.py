@@ -8,6 +8,7 @@ import numpy as np
 
 from deteval import GroundTruth, Predictions
 from deteval.data.arrays import Array, Integers
+from deteval.data.evidence import PLACE
 from deteval.formats.json_file import read_json
 from deteval.protocols.pedestrian import categories
 from deteval.protocols.pedestrian.matching import UNMATCHED, Matching, match
@@ -42,12 +43,12 @@ def boxes_by_image(
     """A detection's id is its place in its file, from 1. Every image has an entry, even one without boxes."""
     matching = match(truth, predictions, options, [])
     annotations, detections = matching.annotations, matching.detections
-    image_ids = truth.units.ids
+    image_ids, places = truth.units.ids, predictions.extras[PLACE][detections.rows]
     gts: list[list[Record]] = [[] for _ in image_ids]
     dts: list[list[Record]] = [[] for _ in image_ids]
 
     records = []
-    finder_ids = np.append(detections.rows + 1, 0)[matching.finder]
+    finder_ids = np.append(places + 1, 0)[matching.finder]
     for row, unit, counted, category, finder in _rows(
         annotations.rows, annotations.unit, annotations.counted, annotations.category, finder_ids
     ):
@@ -57,7 +58,7 @@ def boxes_by_image(
         gts[unit].append(records[-1])
 
     for row, unit, false, absorbed, partner in _rows(
-        detections.rows, detections.unit, matching.kind, matching.absorbed, _partners(matching)
+        places, detections.unit, matching.kind, matching.absorbed, _partners(matching)
     ):
         fate = {"id": row + 1, "error_type": _FALSE_TYPES[false], "matched_gt_ignore": int(absorbed)}
         if partner != UNMATCHED:

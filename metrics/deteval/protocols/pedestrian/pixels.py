@@ -22,6 +22,8 @@ from deteval.kernels.ordering import order_by_group
 from deteval.protocols.pedestrian import Pedestrian, matching
 from deteval.protocols.pedestrian.categories import GHOST, MISS_NAMES
 from deteval.protocols.pedestrian.inputs import Annotations, is_enriched, pedestrians_and_regions
+from deteval.protocols.shared.class_pairing import pair_classes
+from deteval.protocols.shared.image_pairing import pair_entries
 
 SHAPE_SIZE = 250
 Group = tuple[int, Integers]  # an image, and its rows
@@ -139,7 +141,9 @@ def ghost_classes(
 ) -> dict[str, int]:
     """How many ghost detections mostly show each of `classes`, and how many something `other`."""
     images = LabelImages(labels, truth.units)
-    matched = matching.match(truth, predictions, Pedestrian().parse_options(options), [])
+    parsed = Pedestrian().parse_options(options)
+    paired = pair_classes(truth, pair_entries(truth, predictions), parsed.class_map)
+    matched = matching.match(truth, paired, parsed, [])
     detections = matched.detections
     ghosts = np.flatnonzero((matched.kind == GHOST) & (detections.scores >= min_score))
     counts = dict.fromkeys([*classes.values(), "other"], 0)
