@@ -46,7 +46,7 @@ class Trial:
         except CrowdingError as error:
             raise CrowdingError(f"{error} {most_crowded(truth, predictions)}") from None
         doubts += self.rules.doubts(evidence, self.options)
-        signature = Signature.of(self.rules, self.options, self.rules.digest(truth, self.options))
+        signature = Signature.for_truth(self.rules, self.options, truth)
         return Result.summarizing(evidence, signature, warnings=doubts)
 
 

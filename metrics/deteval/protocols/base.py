@@ -118,6 +118,10 @@ class Protocol(ABC, Generic[Options]):
         """As much of the adapted ground truth as `match` needs for some of the units, and the options to give it."""
         return true_units(truth, units), msgspec.structs.replace(options, **dict.fromkeys(self.unit_options))
 
+    def options_in_effect(self, truth: GroundTruth, options: Options) -> Options:
+        """What the signature states, where an option can make no difference on some ground truth."""
+        return options
+
     @abstractmethod
     def digest(self, truth: GroundTruth, options: Options) -> str:
         """Of everything in the ground truth that bears on the numbers. Called after `match` has accepted it."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from deteval.data.ground_truth import GroundTruth
 from deteval.protocols import find_protocol, has_protocol
 from deteval.protocols.base import Protocol
 
@@ -19,6 +20,11 @@ class Signature(msgspec.Struct, frozen=True):
     @classmethod
     def of(cls, protocol: Protocol[Any], options: msgspec.Struct, ground_truth: str) -> "Signature":
         return cls(protocol.name, protocol.revision, _as_json(protocol, options), ground_truth)
+
+    @classmethod
+    def for_truth(cls, protocol: Protocol[Any], options: msgspec.Struct, truth: GroundTruth) -> "Signature":
+        """Of an adapted ground truth that `match` has accepted."""
+        return cls.of(protocol, protocol.options_in_effect(truth, options), protocol.digest(truth, options))
 
     def __hash__(self) -> int:
         return hash((self.protocol, self.revision, self.ground_truth, self.subset))

@@ -79,7 +79,7 @@ class Plan:
         evidence = rules.match(truth, nothing, options, [])
         if not len(evidence.units):
             raise InputError(f"{truth.source.name}: it lists no {truth.units.kind}, so there is nothing to divide.")
-        signature = Signature.of(rules, options, rules.digest(truth, options))
+        signature = Signature.for_truth(rules, options, truth)
         return cls(rules, options, truth, evidence.units, evidence.classes, signature)
 
     @property

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import ClassVar
 
+import msgspec
+
 from deteval.data.arrays import Array, Indices
 from deteval.data.curve import Curve
 from deteval.data.digest import content_digest
@@ -42,12 +44,9 @@ class Pedestrian(Protocol[PedestrianOptions]):
         which = "LAMR with shared matches" if options.share_matches else "the benchmark's LAMR"
         return f"{options.setting_name}: {options.ranges}; {which}"
 
-    def adapt(
-        self, truth: GroundTruth, predictions: Predictions, options: PedestrianOptions
-    ) -> tuple[GroundTruth, Predictions]:
-        # Without categories nothing can be shared, and the result's signature must not say otherwise.
-        options.share_matches &= inputs.is_enriched(truth)
-        return truth, predictions
+    def options_in_effect(self, truth: GroundTruth, options: PedestrianOptions) -> PedestrianOptions:
+        # Without categories nothing can be shared.
+        return options if inputs.is_enriched(truth) else msgspec.structs.replace(options, share_matches=False)
 
     def digest(self, truth: GroundTruth, options: PedestrianOptions) -> str:
         annotations = inputs.Annotations.of(truth, options)
