@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from deteval.data.arrays import Bytes, Flags, Floats, Integers
+import numpy as np
+
+from deteval.data.arrays import Bytes, Flags, Floats, Indices, Integers
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.keys import Key
 from deteval.data.predictions import Predictions
@@ -50,6 +52,12 @@ class ModsGroundTruth(GroundTruth):
     """
 
     recordings: Sequence[Recording]
+
+    def negatives(self) -> tuple[Floats, Indices]:
+        """The negative boxes of all recordings, and the unit of each."""
+        per_frame = np.concatenate([np.diff(recording.negative_starts) for recording in self.recordings])
+        boxes = np.concatenate([recording.negatives for recording in self.recordings])
+        return boxes, np.repeat(np.arange(len(per_frame), dtype=np.int32), per_frame)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

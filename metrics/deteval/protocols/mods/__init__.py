@@ -18,6 +18,7 @@ from deteval.errors import InputError, counted, some, suggestion
 from deteval.formats.mods_dataset import CLASSES
 from deteval.protocols.base import Metric, Protocol
 from deteval.protocols.mods import challenge, inputs, masks, matching, summary
+from deteval.protocols.mods.frames import by_image
 from deteval.protocols.mods.options import IOU_THRESHOLD, MAX_DETECTIONS, SETUPS, SIZES, ModsOptions, f_name
 from deteval.protocols.shared.labels import LEFT_OUT
 from deteval.protocols.shared.support import units_holding
@@ -56,14 +57,14 @@ class Mods(Protocol[ModsOptions]):
         return inputs.with_image_sizes(inputs.selected(inputs.with_geometry(truth), options)).units.sizes
 
     def placed(self, truth: GroundTruth, predictions: Predictions) -> Predictions:
-        return inputs.by_image(inputs.with_geometry(truth), predictions)
+        return by_image(inputs.with_geometry(truth), predictions)
 
     def part(self, truth: GroundTruth, options: ModsOptions, units: Units) -> tuple[GroundTruth, ModsOptions]:
         """All of it: geometry goes by sequence, and the challenge treats the first obstacle of the whole apart."""
         return truth, options
 
     def digest(self, truth: GroundTruth, options: ModsOptions) -> str:
-        return inputs.content_digest(inputs.selected(inputs.with_geometry(truth), options))
+        return inputs.truth_digest(inputs.selected(inputs.with_geometry(truth), options))
 
     def match(
         self, truth: GroundTruth, predictions: Predictions, options: ModsOptions, warnings: list[str]

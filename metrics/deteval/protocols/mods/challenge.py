@@ -33,11 +33,8 @@ def _left_in_danger_zone(scene: Scene) -> tuple[Flags, Flags]:
     masked_obstacles, masked_detections = masked_boxes(
         scene, _Slicing(), zone=True, negatives_seen=scene.truth.extras["negatives_before"]
     )
-    recordings = scene.truth.recordings
-    per_frame = np.concatenate([np.diff(recording.negative_starts) for recording in recordings])
-    negatives = np.concatenate([recording.negatives for recording in recordings])
     # Even a negative box keeps a detection in, which is then a false positive.
-    with_negatives = scene.overlaps(negatives, np.repeat(np.arange(len(per_frame), dtype=np.int32), per_frame))
+    with_negatives = scene.overlaps(*scene.truth.negatives())
     close = _close(scene.pairs)
     masked_obstacles[close.column] = False
     masked_detections[close.rows()] = masked_detections[_close(with_negatives).rows()] = False

@@ -8,7 +8,6 @@ from deteval.data.arrays import Array
 from deteval.data.drawing import Details, Drawing, Tables
 from deteval.data.keys import Key
 from deteval.data.outcomes import Cause
-from deteval.formats.mods_dataset import ModsGroundTruth
 from deteval.kernels.coverage import Polygons
 from deteval.protocols.mods.danger_zone import danger_zones
 from deteval.protocols.mods.inputs import Scene
@@ -27,9 +26,10 @@ def drawing(scene: Scene, tables: Tables) -> Drawing:
         cause = np.where(plays_no_part, np.uint8(EXCUSED), cause)
         # The outcomes have a row even for an obstacle that no set-up counts.
         uncounted = np.where((objects["counted"] & 1).any(axis=1), Cause.NONE, EXCUSED).astype(np.uint8)
+        negatives, negative_unit = truth.negatives()
         return drawing_tables(
             Boxes(truth.boxes, np.arange(len(truth)), truth.unit, objects["label"], cause=uncounted),
-            _negatives(truth),
+            Boxes(negatives, np.arange(len(negatives)), negative_unit),
             Boxes(boxes, np.arange(len(boxes)), detections["unit"], detections["label"], cause=cause),
         )
 
@@ -46,12 +46,6 @@ def drawing(scene: Scene, tables: Tables) -> Drawing:
         )
 
     return Drawing(make, details)
-
-
-def _negatives(truth: ModsGroundTruth) -> Boxes:
-    boxes = np.concatenate([recording.negatives for recording in truth.recordings])
-    per_frame = np.concatenate([np.diff(recording.negative_starts) for recording in truth.recordings])
-    return Boxes(boxes, np.arange(len(boxes)), np.repeat(np.arange(len(per_frame), dtype=np.int32), per_frame))
 
 
 def _rims(polygons: Polygons, frame: int) -> list[Array]:
