@@ -1,7 +1,6 @@
 """An evaluation in steps, for tools that repeat the later ones on changed inputs."""
 
 import warnings
-from pathlib import Path
 
 from deteval.data.arrays import Integers
 from deteval.data.ground_truth import GroundTruth
@@ -15,15 +14,13 @@ from deteval.protocols.video.inputs import check_inputs
 from deteval.protocols.video.options import VideoOptions
 from deteval.results.result import Result
 from deteval.results.signature import Signature
-from deteval.trial import Trial
+from deteval.trial import Trial, given_predictions, given_truth
 
 PROTOCOL = Video()
 
 
 def load_truth(ground_truth: GroundTruth | PathLike, options: VideoOptions) -> GroundTruth:
-    if isinstance(ground_truth, GroundTruth):
-        return ground_truth
-    return PROTOCOL.read_ground_truth(Path(ground_truth), options)
+    return given_truth(PROTOCOL, options, ground_truth)
 
 
 def load_inputs(
@@ -32,9 +29,7 @@ def load_inputs(
     """Checked, and not yet cut into sets."""
     if predictions is None:
         predictions = Predictions.from_arrays(sequences=[], frames=[], boxes=[], box_format="xywh")
-    elif not isinstance(predictions, Predictions):
-        predictions = PROTOCOL.read_predictions(Path(predictions), truth, options)
-    predictions = Trial(PROTOCOL, options, truth, predictions).paired()
+    predictions = Trial(PROTOCOL, options, truth, given_predictions(PROTOCOL, options, truth, predictions)).paired()
     doubts = [*truth.warnings, *predictions.warnings]
     inputs = check_inputs(truth, predictions, options, doubts, every_video=every_video)
     for doubt in doubts:

@@ -68,11 +68,10 @@ class Video(Protocol[VideoOptions]):
         warnings = list(truth.warnings)
         inputs = check_inputs(truth, predictions, options, warnings)
         # A stream adapts its ground truth again for each batch.
-        inputs = (
-            replace(inputs, objects=truth.inputs.objects)
-            if isinstance(truth, _Prepared)
-            else with_sets(inputs, options)
-        )
+        if isinstance(truth, _Prepared):
+            inputs = replace(inputs, objects=truth.inputs.objects)
+        else:
+            inputs = with_sets(inputs, options)
         given: dict[str, Any] = {field.name: getattr(truth, field.name) for field in fields(GroundTruth)}
         given["warnings"] = warnings
         return _Prepared(**given, inputs=inputs), predictions

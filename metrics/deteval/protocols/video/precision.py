@@ -28,8 +28,7 @@ class Rule:
     gains: int
     by_length: bool = False  # a hit gains its share of its set
 
-    def sort(self, detections: Table) -> tuple[Flags, Flags]:
-        """The true and the false detections."""
+    def true_and_false(self, detections: Table) -> tuple[Flags, Flags]:
         true, false = marked(detections, self.gains), ~marked(detections, self.hit)
         if self.total == KEY_BOXES:
             key = marked(detections, Mark.KEY_FRAME)
@@ -60,7 +59,7 @@ def totals_of(groups: Groups, weights: Indices) -> Floats:
 def tuned_score(groups: Groups, totals: Floats, weights: Indices, tuning: str) -> Floats:
     """By weighting and group, the threshold that gives the best F1. NaN for a group without objects."""
     rule, detections = RULES[TUNED_ON[tuning]], groups.detections
-    columns = groups.starts, detections["unit"], detections["score"], *rule.sort(detections)
+    columns = groups.starts, detections["unit"], detections["score"], *rule.true_and_false(detections)
     best = scores_of_best_f1(weights, totals[rule.total], *columns)
     capped = np.where(np.isnan(best), 1.0, np.minimum(best, HIGHEST_TUNED_SCORE))
     return np.where(totals[BOXES] > 0, capped, np.nan)
@@ -84,7 +83,7 @@ def _figures(groups: Groups, totals: Floats, floor: Floats, weights: Indices) ->
 
     def score(name: str) -> dict[str, Floats]:
         rule = RULES[name]
-        true, false = (rows & kept for rows in rule.sort(detections))
+        true, false = (rows & kept for rows in rule.true_and_false(detections))
         gain, total = true.astype(float), totals[rule.total]
         if rule.by_length:
             gain[true] /= detections["set_length"][true]

@@ -68,7 +68,7 @@ def curves(evidence: Evidence, options: VideoOptions) -> list[Curve]:
     found = []
     for metric, (title, x_label, y_label) in _CURVES.items():
         rule = precision.RULES[metric]
-        true, false = (rows & kept for rows in rule.sort(detections))
+        true, false = (rows & kept for rows in rule.true_and_false(detections))
         for label in np.flatnonzero(totals[rule.total]).tolist():
             rows = slice(groups.starts[label], groups.starts[label + 1])
             x, y = recall_and_precision(true[rows], false[rows], totals[rule.total, label])
