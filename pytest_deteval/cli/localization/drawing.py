@@ -6,8 +6,9 @@ import click
 import numpy as np
 
 from deteval.data.arrays import Array, Floats
-from deteval.errors import printable
+from deteval.errors import InputError, printable
 from deteval.files import write_atomically
+from deteval.formats.pictures import decode_picture
 
 # In OpenCV's order: blue, green, red.
 _RED, _BLUE = (0, 0, 255), (255, 0, 0)
@@ -39,6 +40,6 @@ def _read(path: Path) -> Array | None:
     import cv2
 
     try:
-        return cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR) if path.is_file() else None
-    except (OSError, cv2.error):
+        return decode_picture(path, cv2.IMREAD_COLOR) if path.is_file() else None
+    except (OSError, InputError):
         return None

@@ -1,7 +1,5 @@
 """The content of EvalLocalization's output files."""
 
-import csv
-import io
 from collections.abc import Sequence
 from itertools import compress
 
@@ -11,16 +9,13 @@ from deteval.data.arrays import Flags, Integers
 from deteval.formats.localization import CascadePredictions
 from deteval.protocols.localization.summary import CurvePoints
 from pytest_deteval.cli.localization.lines import Line
-from pytest_deteval.cli.spreadsheets import never_a_formula
+from pytest_deteval.cli.spreadsheets import csv_bytes, never_a_formula
 
 
 def summary_csv(lines: Sequence[Line], counts_by_image: Integers) -> bytes:
-    text, counts = io.StringIO(), counts_by_image.tolist()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["file name", "true positive", "false positive", "miss detect"])
+    header, counts = ["file name", "true positive", "false positive", "miss detect"], counts_by_image.tolist()
     # With ./ before it, a path is still the same path.
-    writer.writerows([never_a_formula(line.path, "./"), *counts[line.unit]] for line in lines)
-    return text.getvalue().encode()
+    return csv_bytes([header, *([never_a_formula(line.path, "./"), *counts[line.unit]] for line in lines)])
 
 
 def box_list(lines: Sequence[Line], predictions: CascadePredictions, chosen: Flags) -> bytes:

@@ -1,6 +1,5 @@
 """The output folder, under the original tool's file and column names."""
 
-import csv
 import math
 from collections.abc import Mapping
 from dataclasses import replace
@@ -22,7 +21,7 @@ from deteval.protocols.pedestrian.summary import METRICS
 from deteval.trial import Trial
 from pytest_deteval.cli.pedestrian.config import as_config
 from pytest_deteval.cli.pedestrian.raw import boxes_by_image, read_records
-from pytest_deteval.cli.spreadsheets import never_a_formula
+from pytest_deteval.cli.spreadsheets import csv_bytes, never_a_formula
 
 _MISS_SERIES = {
     categories.CROWD: "CrowdOcclusion",
@@ -67,10 +66,7 @@ def write_numbers(folder: Path, gt_file: Path, truth: GroundTruth, models: Mappi
         setting = _RAW_SETTINGS.get(options.setting_name, options.setting_name)
         raw_name = f"{plain_name(path).stem}___{options.iou_threshold}___{setting}"
         (folder / "raw" / raw_name).write_bytes(msgspec.json.encode(raw))
-    with (folder / "results.csv").open("w", encoding="utf-8", newline="") as stream:
-        table = csv.DictWriter(stream, list(rows[0]), lineterminator="\n")
-        table.writeheader()
-        table.writerows(rows)
+    (folder / "results.csv").write_bytes(csv_bytes([rows[0].keys(), *(row.values() for row in rows)]))
 
 
 def write_figures(

@@ -34,10 +34,8 @@ def sheets(evidence: Evidence) -> Iterator[tuple[str, Sheet]]:
         yield benchmark.name, sheet_of(ALL, None, by_sequence(own, benchmark.agnostic))
         if combined:
             yield benchmark.name, class_average(CLASS_AVERAGED, combined)
-            yield (
-                benchmark.name,
-                sheet_of(POOLED, None, {name: np.array([row[name] for row in sums]) for name in sums[0]}),
-            )
+            by_class = {name: np.array([row[name] for row in sums]) for name in sums[0]}
+            yield benchmark.name, sheet_of(POOLED, None, by_class)
 
 
 def write_final_results(result: Result, split: str, order: list[str], path: Path) -> None:

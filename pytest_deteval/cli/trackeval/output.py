@@ -1,7 +1,5 @@
 """Prints a sheet, and writes it as TrackEval's summary, details and plots."""
 
-import csv
-import io
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -13,7 +11,7 @@ from tabulate import tabulate
 from deteval.errors import printable
 from deteval.files import write_atomically
 from deteval.protocols.tracking.hota import THRESHOLDS
-from pytest_deteval.cli.spreadsheets import never_a_formula
+from pytest_deteval.cli.spreadsheets import csv_bytes, never_a_formula
 from pytest_deteval.cli.trackeval.flags import Flags
 from pytest_deteval.cli.trackeval.sheets import COMBINED, COUNTS, DETAILED_FIELDS, SUMMARY_FIELDS, Row, Sheet
 
@@ -64,9 +62,7 @@ def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:
 
 
 def _write_rows(path: Path, rows: Iterable[Sequence[object]], delimiter: str) -> None:
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(rows)
-    write_atomically(path, text.getvalue().encode(errors="backslashreplace"))
+    write_atomically(path, csv_bytes(rows, delimiter=delimiter, line_end="\r\n"))
 
 
 def _fields(by_family: Mapping[str, str], families: Collection[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Where the commands put their pictures and tables."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -46,5 +47,5 @@ def print_rows(rows: Sequence[Mapping[str, object]], as_json: bool) -> None:
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
-        return "-" if value != value else f"{value:.3f}"
+        return "-" if math.isnan(value) else f"{value:.3f}"
     return printable(str(value))

@@ -8,10 +8,8 @@ from deteval import InputError, Result
 from deteval.data.curve import Curve
 from deteval.errors import suggestion
 from pytest_deteval.report.curves import curves_by_title, timeline
-from pytest_deteval.report.plots.style import COLOURS, literal, new_axes
+from pytest_deteval.report.plots.style import COLOURS, DASHES, literal, new_axes
 from pytest_deteval.report.runs import runs_of
-
-_DASHES = ("-", "--", "-.", ":")
 
 
 def plot_curves(curves: Mapping[str, Curve]) -> Figure:
@@ -19,7 +17,7 @@ def plot_curves(curves: Mapping[str, Curve]) -> Figure:
     first = next(iter(curves.values()))
     figure, axes = new_axes(first.title, first.x_label, first.y_label)
     for index, (name, curve) in enumerate(curves.items()):
-        dashes = _DASHES[(index + index // len(COLOURS)) % len(_DASHES)]
+        dashes = DASHES[(index + index // len(COLOURS)) % len(DASHES)]
         marker = "o" if len(curve.x) == 1 else None
         axes.plot(
             curve.x, curve.y, linestyle=dashes, marker=marker, color=COLOURS[index % len(COLOURS)], label=literal(name)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from matplotlib.figure import Figure
 
 from deteval.video import BiasSweep
-from pytest_deteval.report.plots.style import COLOURS, GREY
+from pytest_deteval.report.plots.style import COLOURS, GREY, style_axes
 
 _MARKERS = {"VmAP": "o", "mAP": "s", "LNmAP": "^", "KFmAP": "v"}
 
@@ -24,8 +24,7 @@ def plot_biases(sweeps: Sequence[BiasSweep]) -> Figure:
         above.set_title(f"{sweep.bias} ({sweep.favoured_share:.0%} favoured)")
         below.set_xlabel("bias: p_high - p_low")
     for axes in panels.flat:
-        axes.grid(alpha=0.3)
-        axes.spines[["top", "right"]].set_visible(False)
+        style_axes(axes)
     panels[0, 0].set(ylabel="average precision", ylim=(0, 1))
     panels[1, 0].set(ylabel="AD (frames)", ylim=(0, None))
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=4, frameon=False)
