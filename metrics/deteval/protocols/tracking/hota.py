@@ -78,10 +78,8 @@ def _at_or_above(group: Array, groups: int, reached: Array, values: Floats | Non
 def curves(totals: Mapping[str, Floats]) -> dict[str, Floats]:
     """The first nine metrics at each threshold."""
     matches, true, predicted = totals["hota_matches"], totals["GT_Dets"][:, None], totals["Dets"][:, None]
-    detection, association = (
-        ratio_or_zero(matches, true + predicted - matches),
-        ratio_or_zero(totals["association"], matches),
-    )
+    detection = ratio_or_zero(matches, true + predicted - matches)
+    association = ratio_or_zero(totals["association"], matches)
     recall = ratio_or_zero(matches, true)
     return {
         "HOTA": np.sqrt(detection * association),

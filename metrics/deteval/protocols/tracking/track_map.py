@@ -83,11 +83,8 @@ def _bands(side: Side, volume: Floats) -> Bytes:
 
 def figures(evidence: Evidence, weights: Indices) -> dict[str, Floats]:
     """By weighting and class."""
-    true, predicted, classes = (
-        evidence.tables["true_tracks"],
-        evidence.tables["predicted_tracks"],
-        len(evidence.classes),
-    )
+    true, predicted = evidence.tables["true_tracks"], evidence.tables["predicted_tracks"]
+    classes = len(evidence.classes)
     order = np.lexsort((-predicted["score"], predicted["label"]))
     unit, label, score = (predicted[name][order] for name in ("unit", "label", "score"))
     starts, found = group_starts(label, classes), {}

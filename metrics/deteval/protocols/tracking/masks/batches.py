@@ -77,10 +77,8 @@ def each_batch(
 ) -> list[Done]:
     """`part` has a value for each sequence, and a batch ends where that changes."""
     starts = starts_of(_row_counts(true, units) + _row_counts(predicted, units))
-    cuts = {stop for _, stop in spans(starts, ROWS_PER_BATCH)} | {
-        0,
-        *(np.flatnonzero(part[1:] != part[:-1]) + 1).tolist(),
-    }
+    changes = np.flatnonzero(part[1:] != part[:-1]) + 1
+    cuts = {0, *changes.tolist(), *(stop for _, stop in spans(starts, ROWS_PER_BATCH))}
     report, lock = _progress.get(), Lock()
 
     def run(span: tuple[int, int]) -> Done:
