@@ -73,20 +73,3 @@ def peak_megabytes() -> float:
     """For this process, Linux's own figure: getrusage carries over the peak of the parent."""
     status = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
     return max(int(status["VmHWM"].split()[0]), resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) * 1024 / 1e6
-
-
-def report(title: str, timings: Mapping[str, Timing], tolerance: float = 1e-9) -> None:
-    """Prints a table against the first entry, and stops if a metric that two entries share differs."""
-    from tabulate import tabulate
-
-    ours = next(iter(timings.values()))
-    rows = [[name, run.wall, run.cpu, run.peak_megabytes, run.wall / ours.wall] for name, run in timings.items()]
-    table = tabulate(
-        rows, ["", "wall s", "CPU s", "peak MB", "ratio"], "github", floatfmt=["", ".3f", ".3f", ".0f", ".1f"]
-    )
-    print(f"\n{title}\n\n{table}", flush=True)
-    for name, run in timings.items():
-        for metric in run.metrics.keys() & ours.metrics.keys():
-            theirs, own = run.metrics[metric], ours.metrics[metric]
-            if not (abs(theirs - own) <= tolerance or (theirs != theirs and own != own)):
-                raise SystemExit(f"{name} gives {metric} = {theirs}, against {own}")

@@ -152,11 +152,16 @@ def peer_arrays(name, job):
     return lambda: _metrics(tool, truth, tool.from_table(truth, table))
 
 
-def peer_loaded(name, job):
+def peer_first(name, job):
     tool = TOOLS[name](job)
     sides = (truth := tool.truth()), tool.loaded(truth)
-    tool.evaluate(*sides)
     return lambda: _metrics(tool, *sides)
+
+
+def peer_loaded(name, job):
+    run = peer_first(name, job)
+    run()
+    return run
 
 
 def peer_files(name, job):

@@ -1,5 +1,6 @@
 """COCO masks and keypoints beside the Rust evaluators."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -68,6 +69,13 @@ def write(folder, iou_type, images=5000):
     write_json(coco.job(folder).predictions, results)
 
 
+def first(job):
+    import deteval
+
+    sides = routes.read(job)
+    return lambda: deteval.evaluate(job.protocol, *sides, **job.options).metrics
+
+
 WORKLOADS = [
     Workload(
         f"coco-{iou_type}",
@@ -81,4 +89,19 @@ WORKLOADS = [
         targets=[faster("loaded", 2), faster("files", 1)],
     )
     for iou_type, detections in {"segm": "80 classes, 500,000 masks", "keypoints": "100,000 poses"}.items()
+]
+WORKLOADS += [
+    replace(
+        workload,
+        name=f"{workload.name}-first",
+        description=f"{workload.name}, loaded but never evaluated before",
+        write={FULL: workload.write[FULL]},
+        files_of=workload.name,
+        repeat=None,
+        routes={"loaded": first},
+        peers=coco.peers(coco.peer_first, "loaded"),
+        targets=[faster("loaded", 2)],
+        runs=1,
+    )
+    for workload in WORKLOADS
 ]

@@ -16,6 +16,10 @@ class Growing:
         self._room: Array = np.empty(0, dtype)
         self._used, self._pieces = 0, file_size // BYTES_PER_PIECE
 
+    def __getstate__(self) -> dict[str, object]:
+        """Another process gets the values without the unused room."""
+        return vars(self) | {"_room": self.values}
+
     def extend(self, piece: Array) -> None:
         stop = self._used + piece.size
         if stop > len(self._room):
