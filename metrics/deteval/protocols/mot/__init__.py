@@ -23,6 +23,7 @@ from deteval.kernels.overlap import overlapping_pairs
 from deteval.kernels.threads import run_each, spans
 from deteval.protocols.base import Metric, Protocol
 from deteval.protocols.mot.benchmarks import MotOptions, Roles, roles, true_classes
+from deteval.protocols.shared.labels import labels_of
 from deteval.protocols.shared.plausibility import box_warnings
 from deteval.protocols.tracking import hota, scoring
 from deteval.protocols.tracking.drawing import drawn_tracks
@@ -64,6 +65,9 @@ class Mot(Protocol[MotOptions]):
         if options.preprocess or options.classes:
             classes = true_classes(truth)
             columns.append(key_hashes(classes.keys, classes.codes))
+        if options.classes:
+            # The option may choose by name.
+            columns.append(key_hashes(truth.classes.names, labels_of(truth)))
         lengths = truth.units.numbers("length").tolist()
         return content_digest(truth.units.ids, truth.unit, row_hashes(columns, len(truth)), lengths)
 

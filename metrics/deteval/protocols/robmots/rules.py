@@ -67,7 +67,10 @@ class RobMotsRules(Rules):
                     "attribute `classes` for all its sequences."
                 )
         ignored = [self._class_list(units, index, "ignored_classes") for index in range(len(units))]
-        self.context = benchmarks, self._listed, ignored, units.sizes.tolist()
+        context = [benchmarks, self._listed, ignored, units.sizes.tolist()]
+        # Metrics and the option `classes` go by these names.
+        renamed = sorted(self._names.items() - CLASS_NAMES.items())
+        self.context = [*context, renamed] if renamed else context
 
         names: list[str] = []
         self._labels: dict[str, dict[int, int]] = {}
