@@ -63,7 +63,7 @@ class DatasetFolder:
 def _read_camera(path: Path) -> Camera:
     import cv2
 
-    storage, text = cv2.FileStorage(), "\n".join(read_text(path).splitlines()) + "\n"
+    storage, text = cv2.FileStorage(), "".join(f"{line}\n" for line in read_text(path).splitlines())
     if sum(map(text.count, _OPENING_MARKS)) > MOST_OPENING_MARKS:
         raise InputError(
             f"{path}: too long or too deeply nested for a calibration. The limit is {MOST_OPENING_MARKS:,} of the "
