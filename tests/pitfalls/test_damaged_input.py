@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from deteval import merge
+from deteval import InputError, merge
 from deteval.sharding.shard import Shard
 from pytest_deteval.gate_file import read_gate_file
 from support.damage import GATE_FILE, damaged_bytes, damaged_text, forged, refusal_allowed, use_in_every_way
@@ -38,6 +38,13 @@ def test_a_damaged_file_gives_a_result_or_an_input_error(name, file, tmp_path):
                 assert math.isnan(value) or declared.low - 1e-9 <= value <= declared.high + 1e-9, metric
 
     check()
+
+
+def test_a_count_near_the_largest_float(tmp_path):
+    data = data_set("localization", tmp_path)
+    data.predictions.write_text("000001.jpg 1e308 1 2 3 4\n")
+    with pytest.raises(InputError, match=r"line 1: the count 1e\+308 needs"):
+        data.evaluate()
 
 
 @given(damaged_text(GATE_FILE) | damaged_bytes(GATE_FILE))

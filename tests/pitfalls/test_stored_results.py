@@ -163,3 +163,12 @@ def test_forged_evidence_is_refused_and_the_gate_still_judges(name, table, colum
         with pytest.raises(InputError, match="the evidence"):
             compare(Result.load(tmp_path / "r.json"), worse)
         assert "regressed" in failure_of(assert_no_regression, worse, tmp_path / "r.json", noise_limit=0.9)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_an_infinite_total_is_no_count(tmp_path):
+    genuine = EXAMPLES["mot"].evaluate("steady")
+    tables = dict(genuine.evidence.tables)
+    tables["sequences"] = {**tables["sequences"], "IDSW": np.full(len(genuine.evidence.units), np.inf)}
+    Result(genuine.signature, genuine.metrics, replace(genuine.evidence, tables=tables)).save(tmp_path / "r.json")
+    assert Result.load(tmp_path / "r.json").slice(pattern="*")["IDSW"] == np.inf

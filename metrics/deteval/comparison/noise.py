@@ -20,7 +20,7 @@ def error_shares(names: Collection[str]) -> dict[str, float]:
 
 def can_judge(change: Change, units_in_all: int) -> bool:
     """What rests on one unit is the same in every resample. A rare class on a few is judged, by a wide margin."""
-    return units_in_all >= FEWEST_UNITS and change.units > 1 and not math.isnan(change.spread)
+    return units_in_all >= FEWEST_UNITS and change.units > 1 and math.isfinite(change.spread)
 
 
 def is_noise(change: Change, error_share: float) -> bool:

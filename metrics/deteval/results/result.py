@@ -56,7 +56,9 @@ class Result:
         metrics |= protocol.per_unit(evidence, options)
         counts = {name for name, metric in protocol.metrics(options).items() if metric.is_count}
         metrics |= {
-            name: int(value) for name, value in metrics.items() if name.partition("/")[0] in counts and value == value
+            name: int(value)
+            for name, value in metrics.items()
+            if name.partition("/")[0] in counts and math.isfinite(value)
         }
         return cls(signature, metrics, evidence, warnings=warnings, slice_name=slice_name)
 
