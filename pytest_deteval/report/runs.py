@@ -61,9 +61,9 @@ def runs_of(results: Mapping[str, Result]) -> list[Run]:
         paired_evidence(first, other)
     runs = []
     for name, result in results.items():
-        given = result.evidence, result.options, first.metrics
-        confident = rounded_scores(np.atleast_1d(result.protocol.confident_from(*given)))
-        runs.append(Run(name, result, result.protocol.outcomes(*given), drawing_of(result.evidence), confident))
+        outcomes = result.protocol.outcomes(result.evidence, result.options, first.metrics)
+        confident = rounded_scores(np.atleast_1d(outcomes.confident))
+        runs.append(Run(name, result, outcomes, drawing_of(result.evidence), confident))
     if not all(np.array_equal(run.outcomes.unit, runs[0].outcomes.unit) for run in runs):
         raise InputError("the baseline's evidence is of other objects.")
     return runs

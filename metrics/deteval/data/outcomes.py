@@ -1,5 +1,6 @@
 """What became of each object and detection, in the terms that explanations use for every protocol."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -56,6 +57,7 @@ class Outcomes:
     # The objects behind each metric that is about some of them, other than those of one class or unit.
     scopes: Mapping[str, Flags] = field(default_factory=dict)
     causes: Sequence[str] = CAUSE_NAMES
+    confident: float | Array = -math.inf  # the score from which a false alarm counts: for all classes, or for each
 
 
 def track_of_rows(lengths: Array, rows: int) -> Indices:

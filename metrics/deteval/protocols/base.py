@@ -53,74 +53,17 @@ class Metric:
 
 
 class Protocol(ABC, Generic[Options]):
+    """Only the first section is required."""
+
+    # --- The numbers ---
+
     name: str
     revision: int  # raised by any change that moves a number, or alters the evidence's layout
-    changes: Mapping[int, str] = {}  # what each revision after the first changed, for those who hold a baseline
     options_type: type[Options]  # a msgspec Struct whose fields all have defaults
     headline: tuple[str, ...]  # what is gated when no metric is named
-    shorthands: ClassVar[Mapping[str, str]] = {}  # the metric behind "fscore", "map", "hota", "vmap" and "lamr"
-    related: ClassVar[tuple[str, ...]] = ()  # what a failure also shows, if it got worse
-    parts: ClassVar[str] = "classes"  # what the parts in `NAME/part` are
-    part_columns: ClassVar[tuple[str, ...]] = ()  # the metrics printed for each part; all of them if none is named
-
-    # Options that only say where or how to read input. They are no part of the signature, so only reading and
-    # matching see them. The second kind are paths, which a gate file gives relative to itself.
-    input_options: ClassVar[tuple[str, ...]] = ()
-    path_options: ClassVar[tuple[str, ...]] = ()
-
-    # For streams, shards and executors: each table of the evidence whose rows do not stand by unit. None says that
-    # units cannot be matched apart. `unit_options` are those that choose some units, and are None by default.
-    rankings: Mapping[str, Ranking] | None = None
-    unit_options: ClassVar[tuple[str, ...]] = ()
-
-    @property
-    def module(self) -> str:
-        """What another process imports to know this protocol."""
-        return type(self).__module__
 
     @abstractmethod
     def metrics(self, options: Options) -> Mapping[str, Metric]: ...
-
-    def read_ground_truth(self, path: Path, options: Options) -> GroundTruth:
-        return GroundTruth.read(path, format=self.name)
-
-    def read_predictions(self, path: Path, truth: GroundTruth, options: Options) -> Predictions:
-        return Predictions.read(path, format=self.name)
-
-    def open_predictions(self, path: Path, truth: GroundTruth, options: Options) -> Predictions:
-        """For an executor. Where each unit has a file, its rows may be left there for the worker's `match` to read."""
-        return self.read_predictions(path, truth, options)
-
-    def tells_classes_apart(self, options: Options) -> bool:
-        return True
-
-    def compares_boxes(self, options: Options) -> bool:
-        """Rather than masks or poses."""
-        return True
-
-    def image_sizes(self, truth: GroundTruth, options: Options) -> Array:
-        """A row of width and height for each unit that is scored, or for all. NaN where nothing states them."""
-        return truth.units.sizes
-
-    def class_map(self, truth: GroundTruth, options: Options) -> Any:
-        """What the predictions' classes are in the ground truth's terms, if the options say."""
-        return options.class_map if isinstance(options, ClassMapOptions) else None
-
-    def adapt(self, truth: GroundTruth, predictions: Predictions, options: Options) -> tuple[GroundTruth, Predictions]:
-        """Brings inputs of another format, read or given, to the protocol's own terms."""
-        return truth, predictions
-
-    def placed(self, truth: GroundTruth, predictions: Predictions) -> Predictions:
-        """With a unit for each row, for a protocol that also lets its units be named in another way."""
-        return predictions
-
-    def part(self, truth: GroundTruth, options: Options, units: Units) -> tuple[GroundTruth, Options]:
-        """As much of the adapted ground truth as `match` needs for some of the units, and the options to give it."""
-        return true_units(truth, units), msgspec.structs.replace(options, **dict.fromkeys(self.unit_options))
-
-    def options_in_effect(self, truth: GroundTruth, options: Options) -> Options:
-        """What the signature states, where an option can make no difference on some ground truth."""
-        return options
 
     @abstractmethod
     def digest(self, truth: GroundTruth, options: Options) -> str:
@@ -130,62 +73,20 @@ class Protocol(ABC, Generic[Options]):
     def match(self, truth: GroundTruth, predictions: Predictions, options: Options, warnings: list[str]) -> Evidence:
         """The costly step, run once. Adds to `warnings` whatever makes the numbers suspect."""
 
-    def doubts(self, evidence: Evidence, options: Options) -> Sequence[str]:
-        """What makes the numbers suspect, and shows only once all units are matched."""
-        return ()
-
     @abstractmethod
     def summarize(self, evidence: Evidence, options: Options, weights: Indices) -> Mapping[str, Array]:
         """Each metric's value for each row of `weights`, which says how often every unit counts. NaN if undefined."""
-
-    def per_unit(self, evidence: Evidence, options: Options) -> Mapping[str, float]:
-        """The metrics of single units, such as `HOTA/MOT17-02`, on which weights have no bearing."""
-        return {}
-
-    def support(self, evidence: Evidence, options: Options) -> Mapping[str, int]:
-        """For a metric of some objects only, such as one class, the number of units that hold any."""
-        return {}
-
-    def strata(self, evidence: Evidence) -> Indices:
-        """A number for each unit. The bootstrap draws from each stratum as many units as it has."""
-        return np.zeros(len(evidence.units), np.int32)
 
     @abstractmethod
     def outcomes(self, evidence: Evidence, options: Options, baseline: Mapping[str, float]) -> Outcomes:
         """What became of each object. Both runs of a comparison get the same `baseline` metrics to judge by."""
 
-    def confident_from(self, evidence: Evidence, options: Options, baseline: Mapping[str, float]) -> float | Array:
-        """The score from which `outcomes` counts a false alarm: one for all classes, or one for each."""
-        return -math.inf
+    # --- Input ---
 
-    def breakdowns(self, metric: str, names: Iterable[str]) -> Mapping[str, Mapping[str, str]]:
-        """Where to look when `metric` falls: by heading, the metric of each part."""
-        return {self.parts: parts_of(metric, names)}
-
-    def curves(self, evidence: Evidence, options: Options) -> Sequence[Curve]:
-        """The curves that people know the benchmark by."""
-        return ()
-
-    def shorthand(self, kind: str, **which: object) -> str:
-        """The metric behind an assertion such as `assert_fscore_at_least`, given its further arguments."""
-        if kind not in self.shorthands:
-            raise InputError(
-                f"The protocol {self.name} has no {kind}. Name a metric, such as {self.headline[0]}, with "
-                "assert_metric or assert_no_regression."
-            )
-        if unknown := which.keys() - {"part"}:
-            raise InputError(
-                f"The protocol {self.name} takes part= to name one of its {self.parts}, not {some(unknown)}."
-            )
-        return self.shorthands[kind] + (f"/{which['part']}" if which else "")
-
-    def remark(self, options: Options) -> str:
-        """What every result must say beyond the options that were changed, such as which definition it follows."""
-        return ""
-
-    def has_objects(self, metrics: Mapping[str, float]) -> bool:
-        """For a benchmark that gives numbers, rather than none, for an empty ground truth. No gate passes on those."""
-        return True
+    # Options that only say where or how to read input. They are no part of the signature, so only reading and
+    # matching see them. The second kind are paths, which a gate file gives relative to itself.
+    input_options: ClassVar[tuple[str, ...]] = ()
+    path_options: ClassVar[tuple[str, ...]] = ()
 
     def parse_options(self, given: Mapping[str, Any]) -> Options:
         fields = {field.name: field.type for field in msgspec.structs.fields(self.options_type)}
@@ -201,6 +102,119 @@ class Protocol(ABC, Generic[Options]):
                 listed = f" {suggestion(str(value), choices)}" if choices and isinstance(choices[0], str) else ""
                 raise InputError(f"The option {name}={value!r} of {self.name}: {error}.{listed}") from None
         return self.options_type(**parsed)
+
+    def read_ground_truth(self, path: Path, options: Options) -> GroundTruth:
+        return GroundTruth.read(path, format=self.name)
+
+    def read_predictions(self, path: Path, truth: GroundTruth, options: Options) -> Predictions:
+        return Predictions.read(path, format=self.name)
+
+    def tells_classes_apart(self, options: Options) -> bool:
+        return True
+
+    def class_map(self, truth: GroundTruth, options: Options) -> Any:
+        """What the predictions' classes are in the ground truth's terms, if the options say."""
+        return options.class_map if isinstance(options, ClassMapOptions) else None
+
+    def adapt(self, truth: GroundTruth, predictions: Predictions, options: Options) -> tuple[GroundTruth, Predictions]:
+        """Brings inputs of another format, read or given, to the protocol's own terms."""
+        return truth, predictions
+
+    # --- What a result says ---
+
+    changes: Mapping[int, str] = {}  # what each revision after the first changed, for those who hold a baseline
+
+    def options_in_effect(self, truth: GroundTruth, options: Options) -> Options:
+        """What the signature states, where an option can make no difference on some ground truth."""
+        return options
+
+    def remark(self, options: Options) -> str:
+        """What every result must say beyond the options that were changed, such as which definition it follows."""
+        return ""
+
+    def per_unit(self, evidence: Evidence, options: Options) -> Mapping[str, float]:
+        """The metrics of single units, such as `HOTA/MOT17-02`, on which weights have no bearing."""
+        return {}
+
+    def doubts(self, evidence: Evidence, options: Options) -> Sequence[str]:
+        """What makes the numbers suspect, and shows only once all units are matched."""
+        return ()
+
+    # --- Gates and the bootstrap ---
+
+    shorthands: ClassVar[Mapping[str, str]] = {}  # the metric behind "fscore", "map", "hota", "vmap" and "lamr"
+
+    def shorthand(self, kind: str, **which: object) -> str:
+        """The metric behind an assertion such as `assert_fscore_at_least`, given its further arguments."""
+        if kind not in self.shorthands:
+            raise InputError(
+                f"The protocol {self.name} has no {kind}. Name a metric, such as {self.headline[0]}, with "
+                "assert_metric or assert_no_regression."
+            )
+        if unknown := which.keys() - {"part"}:
+            raise InputError(
+                f"The protocol {self.name} takes part= to name one of its {self.parts}, not {some(unknown)}."
+            )
+        return self.shorthands[kind] + (f"/{which['part']}" if which else "")
+
+    def has_objects(self, metrics: Mapping[str, float]) -> bool:
+        """For a benchmark that gives numbers, rather than none, for an empty ground truth. No gate passes on those."""
+        return True
+
+    def support(self, evidence: Evidence, options: Options) -> Mapping[str, int]:
+        """For a metric of some objects only, such as one class, the number of units that hold any."""
+        return {}
+
+    def strata(self, evidence: Evidence) -> Indices:
+        """A number for each unit. The bootstrap draws from each stratum as many units as it has."""
+        return np.zeros(len(evidence.units), np.int32)
+
+    # --- Reports ---
+
+    related: ClassVar[tuple[str, ...]] = ()  # what a failure also shows, if it got worse
+    parts: ClassVar[str] = "classes"  # what the parts in `NAME/part` are
+    part_columns: ClassVar[tuple[str, ...]] = ()  # the metrics printed for each part; all of them if none is named
+
+    def breakdowns(self, metric: str, names: Iterable[str]) -> Mapping[str, Mapping[str, str]]:
+        """Where to look when `metric` falls: by heading, the metric of each part."""
+        return {self.parts: parts_of(metric, names)}
+
+    def curves(self, evidence: Evidence, options: Options) -> Sequence[Curve]:
+        """The curves that people know the benchmark by."""
+        return ()
+
+    # --- The diagnosis of a score near zero ---
+
+    def compares_boxes(self, options: Options) -> bool:
+        """Rather than masks or poses."""
+        return True
+
+    def image_sizes(self, truth: GroundTruth, options: Options) -> Array:
+        """A row of width and height for each unit that is scored, or for all. NaN where nothing states them."""
+        return truth.units.sizes
+
+    # --- Streams, shards and executors ---
+
+    # For each table of the evidence whose rows do not stand by unit. None says that units cannot be matched apart.
+    rankings: Mapping[str, Ranking] | None = None
+    unit_options: ClassVar[tuple[str, ...]] = ()  # those that choose some units, and are None by default
+
+    @property
+    def module(self) -> str:
+        """What another process imports to know this protocol."""
+        return type(self).__module__
+
+    def open_predictions(self, path: Path, truth: GroundTruth, options: Options) -> Predictions:
+        """For an executor. Where each unit has a file, its rows may be left there for the worker's `match` to read."""
+        return self.read_predictions(path, truth, options)
+
+    def placed(self, truth: GroundTruth, predictions: Predictions) -> Predictions:
+        """With a unit for each row, for a protocol that also lets its units be named in another way."""
+        return predictions
+
+    def part(self, truth: GroundTruth, options: Options, units: Units) -> tuple[GroundTruth, Options]:
+        """As much of the adapted ground truth as `match` needs for some of the units, and the options to give it."""
+        return true_units(truth, units), msgspec.structs.replace(options, **dict.fromkeys(self.unit_options))
 
 
 def parts_of(metric: str, names: Iterable[str]) -> dict[str, str]:

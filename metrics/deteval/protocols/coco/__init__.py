@@ -4,8 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from types import MappingProxyType
 from typing import ClassVar
 
-import numpy as np
-
 from deteval.data.arrays import Array, Flags, Indices
 from deteval.data.curve import Curve
 from deteval.data.digest import content_digest
@@ -46,6 +44,12 @@ class Coco(BoxProtocol[CocoOptions]):
             **operating_point.METRICS,
         }
 
+    def tells_classes_apart(self, options: CocoOptions) -> bool:
+        return not options.class_agnostic or options.classes is not None
+
+    def compares_boxes(self, options: CocoOptions) -> bool:
+        return options.iou_type == "bbox"
+
     def adapt(
         self, truth: GroundTruth, predictions: Predictions, options: CocoOptions
     ) -> tuple[GroundTruth, Predictions]:
@@ -68,12 +72,8 @@ class Coco(BoxProtocol[CocoOptions]):
         by_size = {name: units_holding(unit[rows]) for name, rows in _size_scopes(evidence, options).items()}
         return by_size | units_by_class(evidence, ["AP", "Precision", "Recall", "F1"])
 
-    def confident_from(self, evidence: Evidence, options: CocoOptions, baseline: Mapping[str, float]) -> float:
-        # A model whose scores all run low has its working point below `score_threshold`.
-        return float(np.fmin(options.score_threshold, baseline["F1_best_threshold"]))
-
     def outcomes(self, evidence: Evidence, options: CocoOptions, baseline: Mapping[str, float]) -> Outcomes:
-        confident = self.confident_from(evidence, options, baseline)
+        confident = operating_point.confident_from(options.score_threshold, baseline)
         objects, detections = evidence.tables["objects"], evidence.tables["detections"]
         basis = f"at {options.measure} {options.f1_iou_threshold:g}; a score below {confident:.3g} is low"
         return detection_outcomes(objects, detections, confident, basis=basis, scopes=_size_scopes(evidence, options))

@@ -60,9 +60,6 @@ class _OfImages(Custom, BoxProtocol[Any]):
         adapted = super().adapt(truth, predictions, options)
         return with_shapes(*adapted, CocoOptions(iou_type="segm")) if self.definition.data == "masks" else adapted
 
-    def tells_classes_apart(self, options: Any) -> bool:
-        return True
-
     def compares_boxes(self, options: Any) -> bool:
         return self.definition.data != "masks"
 

@@ -59,11 +59,8 @@ class Localization(BoxProtocol[LocalizationOptions]):
     def has_objects(self, metrics: Mapping[str, float]) -> bool:
         return metrics["TP"] + metrics["FN"] > 0
 
-    def confident_from(self, evidence: Evidence, options: LocalizationOptions, baseline: Mapping[str, float]) -> float:
-        return options.least_score(summary.is_scored(evidence))
-
     def outcomes(self, evidence: Evidence, options: LocalizationOptions, baseline: Mapping[str, float]) -> Outcomes:
-        confident, tables = self.confident_from(evidence, options, baseline), evidence.tables
+        confident, tables = options.least_score(summary.is_scored(evidence)), evidence.tables
         basis = f"at IoU above {options.overlap_threshold:g}"
         if summary.is_scored(evidence):
             basis += f"; a score up to {options.score_threshold:g} is low"

@@ -69,9 +69,6 @@ class Pedestrian(Protocol[PedestrianOptions]):
     def outcomes(self, evidence: Evidence, options: PedestrianOptions, baseline: Mapping[str, float]) -> Outcomes:
         return explanation.outcomes(evidence, options)
 
-    def confident_from(self, evidence: Evidence, options: PedestrianOptions, baseline: Mapping[str, float]) -> float:
-        return explanation.confident_from(evidence, options)
-
     def breakdowns(self, metric: str, names: Iterable[str]) -> Mapping[str, Mapping[str, str]]:
         family = metric.partition("_")[0]
         of_misses = family if family in ("FLAMRH", "Missed") else "FLAMR"

@@ -23,7 +23,7 @@ def scopes(evidence: Evidence) -> dict[str, Flags]:
     }
 
 
-def confident_from(evidence: Evidence, options: PedestrianOptions) -> float:
+def _confident_from(evidence: Evidence, options: PedestrianOptions) -> float:
     """The score of the weakest false alarm that `outcomes` counts, if that is below the usual one."""
     if options.score_threshold is not None:
         return options.score_threshold
@@ -62,4 +62,5 @@ def outcomes(evidence: Evidence, options: PedestrianOptions) -> Outcomes:
         alarms=Alarms(unit=curve["unit"][alarms], cause=alarm_causes(curve["kind"][alarms])),
         scopes=scopes(evidence),
         causes=CAUSES,
+        confident=_confident_from(evidence, options),
     )

@@ -84,6 +84,7 @@ def detection_outcomes(
             cause=detections["cause"][false],
         ),
         scopes=scopes or {},
+        confident=confident,
     )
 
 

@@ -49,13 +49,6 @@ class BoxProtocol(Protocol[Options]):
     default_format: ClassVar[BoxFileFormat] = "coco"  # of a file whose name says nothing
     needs_pixels: ClassVar[bool] = True  # IoU alone is the same in fractions of the image
 
-    def tells_classes_apart(self, options: Options) -> bool:
-        """Unless the protocol has the option `class_agnostic`, it is set, and no `classes` are singled out."""
-        return not getattr(options, "class_agnostic", False) or getattr(options, "classes", None) is not None
-
-    def compares_boxes(self, options: Options) -> bool:
-        return getattr(options, "iou_type", "bbox") == "bbox"
-
     def class_map(self, truth: GroundTruth, options: Options) -> Any:
         """Beside a ground truth that lists its own classes, `class_names` can only be meant for the predictions."""
         if options.class_map is None and self.tells_classes_apart(options) and not isinstance(truth, FileNamedTruth):

@@ -1,7 +1,7 @@
 """Precision, recall and F1 of a detector at one score threshold, and at its best one. Our own definition."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -22,6 +22,11 @@ METRICS = {
     "F1_best": Metric("the highest F1 that any one score threshold gives"),
     "F1_best_threshold": Metric("the highest score threshold that gives F1_best", None, -math.inf, math.inf),
 }
+
+
+def confident_from(threshold: float, baseline: Mapping[str, float]) -> float:
+    """A model whose scores all run low has its working point below `score_threshold`."""
+    return float(np.fmin(threshold, baseline["F1_best_threshold"]))
 
 
 def summarize(

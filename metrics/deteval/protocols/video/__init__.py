@@ -24,7 +24,7 @@ from deteval.protocols.video.evidence import gather_evidence
 from deteval.protocols.video.inputs import check_inputs
 from deteval.protocols.video.metrics import METRICS
 from deteval.protocols.video.options import VideoOptions
-from deteval.protocols.video.outcomes import confident_from, outcomes
+from deteval.protocols.video.outcomes import outcomes
 from deteval.protocols.video.sets import with_sets
 
 
@@ -101,9 +101,6 @@ class Video(Protocol[VideoOptions]):
         tracks = evidence.tables["tracks"]
         by_size = {name: units_holding(tracks["unit"][tracks["size"] == size]) for size, name in enumerate(SIZES)}
         return by_size | units_by_class(evidence, METRICS)
-
-    def confident_from(self, evidence: Evidence, options: VideoOptions, baseline: Mapping[str, float]) -> Array:
-        return confident_from(evidence, options, baseline)
 
     def outcomes(self, evidence: Evidence, options: VideoOptions, baseline: Mapping[str, float]) -> Outcomes:
         return outcomes(evidence, options, baseline)

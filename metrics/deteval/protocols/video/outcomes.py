@@ -15,7 +15,7 @@ from deteval.protocols.video.options import VideoOptions
 from deteval.protocols.video.summary import class_floors
 
 
-def confident_from(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, float]) -> Floats:
+def _confident_from(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, float]) -> Floats:
     """A score is low below `min_score` or, without one, below the baseline's working point for its class."""
     if options.min_score is None:
         low = np.array([baseline[f"conf_max_f1/{name}"] for name in evidence.classes], float)
@@ -28,7 +28,7 @@ def outcomes(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, f
     objects, detections, tracks = (evidence.tables[name] for name in ("objects", "detections", "tracks"))
     floor = "the baseline's conf_max_f1" if options.min_score is None else "min_score"
     # Scores are taken relative to the threshold of their class, which makes 0 the threshold of all.
-    low = confident_from(evidence, options, baseline)
+    low = _confident_from(evidence, options, baseline)
     margins = {name: objects[name] - low[objects["label"]] for name in objects if name.endswith("score")}
     margin = {"score": detections["score"] - low[detections["label"]]}
     track = track_of_box(evidence)
@@ -40,6 +40,7 @@ def outcomes(evidence: Evidence, options: VideoOptions, baseline: Mapping[str, f
         credit=found.credit if options.min_score is None else (found.cause == Cause.NONE).astype(np.int8),
         track=KeyColumn(tracks["id"].tolist(), track),
         frame=objects["frame"],
+        confident=low,
     )
 
 

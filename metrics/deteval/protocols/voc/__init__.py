@@ -78,11 +78,8 @@ class Voc(BoxProtocol[VocOptions]):
     def support(self, evidence: Evidence, options: VocOptions) -> Mapping[str, int]:
         return units_by_class(evidence, ["AP", "Precision", "Recall", "F1"])
 
-    def confident_from(self, evidence: Evidence, options: VocOptions, baseline: Mapping[str, float]) -> float:
-        return float(np.fmin(options.score_threshold, baseline["F1_best_threshold"]))
-
     def outcomes(self, evidence: Evidence, options: VocOptions, baseline: Mapping[str, float]) -> Outcomes:
-        confident, tables = self.confident_from(evidence, options, baseline), evidence.tables
+        confident, tables = operating_point.confident_from(options.score_threshold, baseline), evidence.tables
         basis = f"at IoU {options.iou_threshold:g}; a score below {confident:.3g} is low"
         return detection_outcomes(tables["objects"], tables["detections"], confident, basis=basis)
 
