@@ -129,5 +129,17 @@ def _wanted_classes(
     true = np.isin(truth.label, list(wanted))
     if labels is None:
         return true, everything
-    # Row by row, so that a sequence scores the same whichever others are matched with it.
-    return true, labels.translate([key == NO_CLASS or position.get(key) in wanted for key in labels.keys]) > 0
+    chosen = labels.translate([position.get(key) in wanted for key in labels.keys]) > 0
+    return true, chosen | _unclassified(predictions, labels)
+
+
+def _unclassified(predictions: Predictions, labels: KeyColumn) -> Flags:
+    """Judged by sequence, so that one scores the same whichever others are matched with it."""
+    rows: Flags = labels.translate([key == NO_CLASS for key in labels.keys]) > 0
+    sequence = predictions.unit.codes
+    predictions.source.refuse(
+        rows & np.isin(sequence, sequence[~rows]),
+        lambda row: f"the class is {NO_CLASS}, while other rows of the sequence have one",
+        f"It would be right for any of `classes`. Give it a class, or leave {NO_CLASS} out with `class_map`.",
+    )
+    return rows
