@@ -104,6 +104,12 @@ def test_access_tokens_in_links_are_not_stored():
     assert units.attributes[0]["coco_url"] == "https://example.org/1.jpg"
 
 
+@pytest.mark.parametrize(("login", "name"), [("", "a@2x.png"), ("token@", "a@2x.png"), ("me:se/cr@et@", "a.png")])
+def test_a_link_keeps_its_path(login, name):
+    images = [image | {"file_name": f"s3://{login}bucket/{name}"} for image in TRUTH["images"]]
+    assert score_coco(TRUTH | {"images": images}, []).evidence.units.name(0) == f"s3://bucket/{name}"
+
+
 def test_a_list_of_class_numbers_is_kept_as_an_attribute():
     images = [image | {"ignored_classes": [10, 1]} for image in TRUTH["images"]]
     assert score_coco(TRUTH | {"images": images}, []).evidence.units.attributes[0]["ignored_classes"] == "1 10"

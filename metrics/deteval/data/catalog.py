@@ -1,5 +1,6 @@
 """The images or sequences, and the classes, that a ground truth lists."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -132,7 +133,8 @@ def _storable(attributes: Mapping[str, object]) -> dict[str, Attribute]:
 
 def _without_secrets(link: str) -> str:
     scheme, _, rest = link.partition("?")[0].partition("://")
-    return f"{scheme}://{rest.rpartition('@')[2]}"
+    # A password may have a slash in it, and a path an @.
+    return f"{scheme}://{re.sub(r'^([^/]*|[^/]*:.*)@', '', rest)}"
 
 
 def _index(
