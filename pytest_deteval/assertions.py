@@ -19,7 +19,7 @@ Reference = Baseline | Result | PathLike
 
 
 def assert_metric(result: Result, name: str, *, at_least: float | None = None, at_most: float | None = None) -> None:
-    """`name` may be a glob, which passes over the metrics that are undefined."""
+    """`name` may be a glob, which passes over the metrics for which the ground truth has no object."""
     _conclude(checks.bounds_gate(_checked(result), name, at_least, at_most), result)
 
 

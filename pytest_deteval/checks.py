@@ -32,7 +32,7 @@ def bounds_gate(result: Result, pattern: str, at_least: float | None, at_most: f
         raise InputError(f"Give at_least= or at_most=, or the check of {pattern} could never fail.")
     names = limits.expand(result, pattern)
     checks = []
-    for name in [name for name in names if not math.isnan(result[name])] or names[:1]:
+    for name in [name for name in names if _is_due(result, name)] or names[:1]:
         for rule, bound in given.items():
             if bound is not None:
                 value, limit = result[name], limits.threshold(result, name, bound)
@@ -45,6 +45,13 @@ def bounds_gate(result: Result, pattern: str, at_least: float | None, at_most: f
             f"at_least={at_least:g} is above at_most={at_most:g}, so the check of {pattern} could never pass."
         )
     return new_gate(result, checks)
+
+
+def _is_due(result: Result, name: str) -> bool:
+    """Unless it is undefined because the ground truth has nothing for it."""
+    metric, slash, part = name.partition("/")
+    witness = f"{result.declaration(name).due_with or metric}{slash}{part}"
+    return not (math.isnan(result[name]) and math.isnan(result[witness]))
 
 
 def incomparable(result: Result, baseline: Result) -> str:

@@ -35,6 +35,20 @@ def test_floors_and_ceilings_include_their_ends():
     assert "above the ceiling of 0.7" in failure_of(assert_metric, finding(16), "Recall", at_most=0.7)
 
 
+@pytest.mark.parametrize("protocol", ["coco", "voc"])
+def test_a_glob_passes_over_a_class_without_objects_but_not_one_without_detections(protocol):
+    def detecting(*labels):
+        place = {"image_ids": [1] * len(labels), "boxes": [BOX] * len(labels), "box_format": "xywh"}
+        predictions = deteval.Predictions.from_arrays(**place, labels=labels, scores=[0.9, 0.8][: len(labels)])
+        return deteval.evaluate(protocol, truth, predictions)
+
+    truth = deteval.GroundTruth.from_arrays(
+        image_ids=[1, 1], boxes=[BOX, BOX], box_format="xywh", labels=[0, 1], classes=["cat", "dog", "yak"]
+    )
+    assert_metric(detecting(0, 1), "Precision/*", at_least=0.9)
+    assert failure_of(assert_metric, detecting(0), "Precision/*", at_least=0.9).startswith("Precision/dog cannot pass")
+
+
 def test_shorthands_name_each_protocols_metric():
     switched = tracked(walker(1, [1, 2]), walker(2, [3, 4]))
     assert failure_of(assert_fscore_at_least, finding(10), 0.7).startswith("F1 is 0.667")

@@ -42,6 +42,8 @@ class Metric:
     low: float = 0.0
     high: float = 1.0
     is_count: bool = False
+    # Where that metric of the same part is defined, only the model can leave this one undefined: no floor excuses it.
+    due_with: str | None = None
 
     @classmethod
     def count(cls, meaning: str, better: Better) -> "Metric":

@@ -37,7 +37,7 @@ class Localization(BoxProtocol[LocalizationOptions]):
             "FP": Metric.count("detections that match no object", "lower"),
             "FN": Metric.count("objects that no detection matches", "lower"),
             "AP": Metric("average precision at 11 recalls, over all scores; undefined without scores"),
-            "Precision": Metric("share of the counted detections that are true"),
+            "Precision": Metric("share of the counted detections that are true", due_with="Recall"),
             "Recall": Metric("share of the objects found"),
             "F1": Metric("harmonic mean of Precision and Recall"),
         }

@@ -16,7 +16,7 @@ from deteval.protocols.shared.box_errors import EXCUSED
 from deteval.protocols.shared.ratios import detection_rates
 
 METRICS = {
-    "Precision": Metric("share of the detections at or above `score_threshold` that are true"),
+    "Precision": Metric("share of the detections at or above `score_threshold` that are true", due_with="Recall"),
     "Recall": Metric("share of the objects found at or above `score_threshold`"),
     "F1": Metric("harmonic mean of Precision and Recall"),
     "F1_best": Metric("the highest F1 that any one score threshold gives"),
