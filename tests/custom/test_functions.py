@@ -46,6 +46,13 @@ def test_what_a_function_is_given():
         truth.boxes[0] = 0
 
 
+def test_the_tracks_of_a_sequence_are_numbered_whatever_the_others_hold():
+    boxes = (Box(A, frame=1, track=3), Box(A, unit=1, frame=1, track=9), Box(B, unit=1, frame=1, track=5))
+    scene = Scene(objects=boxes, detections=boxes, kind="tracks", units=(0, 1), frames=range(1, 2))
+    for side in rows_of(scene):
+        assert [part.track.tolist() for part in side.by_unit()] == [[0], [1, 0]]
+
+
 def test_box_iou():
     assert deteval.box_iou([A, B], [(5, 0, 10, 10), A, (10, 0, 10, 10)]).tolist() == [[1 / 3, 1, 0], [0, 0, 0]]
     assert deteval.box_iou([], [A]).shape == (0, 1)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from deteval.data.arrays import Array, Flags, Floats, Indices, Integers
 from deteval.data.catalog import Units
 from deteval.data.columns import box_column
+from deteval.data.keys import factorize
 from deteval.data.masks import Masks
 from deteval.data.source import Source
 
@@ -54,11 +55,11 @@ class Rows:
         """Each image or sequence as if it were the only one. Empty ones are included, so both sides line up."""
         order = np.argsort(self.unit, kind="stable")
         starts = np.searchsorted(self.unit[order], np.arange(len(self.units) + 1))
-        parts = [self[order[first:stop]] for first, stop in pairwise(starts)]
-        return [
-            replace(part, units=self.units.select([index]), unit=np.zeros_like(part.unit))
-            for index, part in enumerate(parts)
-        ]
+        return [self[order[first:stop]]._alone(index) for index, (first, stop) in enumerate(pairwise(starts))]
+
+    def _alone(self, unit: int) -> "Rows":
+        track = None if self.track is None else factorize(self.track)[1]
+        return replace(self, units=self.units.select([unit]), unit=np.zeros_like(self.unit), track=track)
 
     def _columns(self) -> dict[str, Array]:
         values = {field.name: getattr(self, field.name) for field in fields(self)}
