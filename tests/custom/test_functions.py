@@ -53,6 +53,37 @@ def test_the_tracks_of_a_sequence_are_numbered_whatever_the_others_hold():
         assert [part.track.tolist() for part in side.by_unit()] == [[0], [1, 0]]
 
 
+def test_an_infinite_option_is_signed_and_stored(tmp_path):
+    def within(truth, predictions, reach=math.inf, margin: float | None = None):
+        return float(reach > 1e300)
+
+    default = scored(within)
+    default.save(tmp_path / "default.json")
+    assert Result.load(tmp_path / "default.json") == default
+    assert default["mine"] == 1
+    assert "the option margin was null" in failure_of(
+        assert_no_regression, scored(within, options={"margin": math.inf}), default
+    )
+
+
+def test_a_set_is_signed_in_one_order():
+    def among(truth, predictions, names=frozenset("badc")):
+        return 1.0
+
+    assert scored(among).signature.options == {"names": list("abcd")}
+    assert scored(among, options={"names": set("dcba")}).signature == scored(among).signature
+
+
+def test_a_default_that_no_signature_could_hold_is_refused():
+    steps = np.arange(2)
+    with pytest.raises(InputError, match="the default of 'steps' cannot be stored"):
+        scored(lambda truth, predictions, steps=steps: 1.0)
+
+
+def test_the_sizes_of_the_images_are_in_the_signature():
+    assert width_per_object().signature != width_per_object(SCENE.but(size=(320, 240))).signature
+
+
 def test_box_iou():
     assert deteval.box_iou([A, B], [(5, 0, 10, 10), A, (10, 0, 10, 10)]).tolist() == [[1 / 3, 1, 0], [0, 0, 0]]
     assert deteval.box_iou([], [A]).shape == (0, 1)

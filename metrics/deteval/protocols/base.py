@@ -3,7 +3,7 @@
 import math
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, TypeVar
@@ -98,7 +98,7 @@ class Protocol(ABC, Generic[Options]):
                 raise InputError(f"The protocol {self.name} has no option {name!r}. {suggestion(str(name), fields)}")
             try:
                 # Not strict, since YAML reads 1e-3 as text.
-                parsed[name] = msgspec.convert(msgspec.to_builtins(value, enc_hook=_plain), fields[name], strict=False)
+                parsed[name] = msgspec.convert(plain_option(value), fields[name], strict=False)
             except (msgspec.ValidationError, TypeError) as error:
                 choices = getattr(fields[name], "__args__", ())
                 listed = f" {suggestion(str(value), choices)}" if choices and isinstance(choices[0], str) else ""
@@ -221,6 +221,11 @@ class Protocol(ABC, Generic[Options]):
 
 def parts_of(metric: str, names: Iterable[str]) -> dict[str, str]:
     return {name.removeprefix(f"{metric}/"): name for name in names if name.startswith(f"{metric}/")}
+
+
+def plain_option(value: object) -> Any:
+    """A set is sorted, since its order changes from one process to the next."""
+    return msgspec.to_builtins(sorted(value, key=repr) if isinstance(value, Set) else value, enc_hook=_plain)
 
 
 def _plain(value: object) -> object:

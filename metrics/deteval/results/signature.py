@@ -7,7 +7,7 @@ import msgspec
 
 from deteval.data.ground_truth import GroundTruth
 from deteval.protocols import find_protocol, has_protocol
-from deteval.protocols.base import Protocol
+from deteval.protocols.base import Protocol, plain_option
 
 
 class Signature(msgspec.Struct, frozen=True):
@@ -91,8 +91,13 @@ class Signature(msgspec.Struct, frozen=True):
 
 
 def _as_json(protocol: Protocol[Any], options: msgspec.Struct) -> dict[str, Any]:
-    every = msgspec.json.decode(msgspec.json.encode(options), type=dict[str, Any])
-    return {name: value for name, value in every.items() if name not in protocol.input_options + protocol.path_options}
+    """JSON has no infinity, which therefore stands as text, rather than as the null that None is too."""
+    signed = {
+        name: plain_option(value)
+        for name, value in msgspec.structs.asdict(options).items()
+        if name not in protocol.input_options + protocol.path_options
+    }
+    return dict(json.loads(json.dumps(signed), parse_constant=str))
 
 
 def _show(value: object) -> str:

@@ -49,14 +49,14 @@ def aligned(
 
 
 def digest_of(truth: GroundTruth) -> str:
-    """Of all that `Rows` shows, but for the attributes of the units, most of which are only for slices."""
+    """Of all that `Rows` shows, but for the attributes of the units that are only for slices."""
     columns: list[Array] = [*truth.boxes.T, _ignored(truth)]
     columns += [column for column in (truth.label, truth.frame) if column is not None]
     if truth.track is not None:
         columns.append(key_hashes(truth.track.keys, truth.track.codes))
     if truth.masks is not None:
         columns.append(truth.masks.hashes)
-    context = list(truth.classes.names), truth.units.numbers("length").tolist()
+    context = list(truth.classes.names), truth.units.numbers("length").tolist(), truth.units.sizes.tolist()
     return content_digest(truth.units.ids, truth.unit, row_hashes(columns, len(truth)), context)
 
 

@@ -58,6 +58,12 @@ class Definition:
                 raise self.error(f"its parameter {parameter.name!r} is an option, and so needs a default.")
             if parameter.name in base.__struct_fields__:
                 raise self.error(f"{parameter.name!r} is the name of an option for reading files. Rename it.")
+            try:
+                msgspec.to_builtins(parameter.default)
+            except TypeError:
+                raise self.error(
+                    f"the default of {parameter.name!r} cannot be stored. Give numbers, text, or tuples of them."
+                ) from None
             fields.append((parameter.name, self._option_type(parameter), parameter.default))
         return msgspec.defstruct("Options", fields, bases=(base,), kw_only=True)
 
