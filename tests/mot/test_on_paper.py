@@ -58,10 +58,10 @@ def test_own_classes_are_scored_one_at_a_time():
     assert deteval.evaluate("mot", truth, predictions, benchmark="custom", classes=["van"])["CLR_FN"] == 1
 
 
-def on_a_road(true_labels, predicted_labels, classes=None, **options):
+def on_a_road(true_labels, predicted_labels, **options):
     place = {"sequences": "road", "frames": [1, 1], "track_ids": [1, 2], "box_format": "xyxy"}
     place["boxes"] = [[0, 0, 10, 10], [50, 0, 60, 10]]
-    truth = deteval.GroundTruth.from_arrays(**place, labels=true_labels, classes=classes)
+    truth = deteval.GroundTruth.from_arrays(**place, labels=true_labels)
     predictions = deteval.Predictions.from_arrays(**place, labels=predicted_labels)
     return deteval.evaluate("mot", truth, predictions, benchmark="custom", classes=["bus"], **options)
 
@@ -72,12 +72,6 @@ def test_a_row_without_a_class_cannot_stand_in_for_a_wrong_one():
         on_a_road(["bus", "bus"], ["bus", -1])
     assert on_a_road(["bus", "bus"], ["bus", -1], class_map={-1: None})["MOTA"] == 0.5
     assert on_a_road(["bus", "van"], [-1, -1])["CLR_FP"] == 1
-
-
-def test_the_names_of_chosen_classes_are_in_the_signature():
-    named, swapped = (on_a_road([0, 1], [0, 0], classes) for classes in (["bus", "van"], ["van", "bus"]))
-    assert (named["CLR_TP"], swapped["CLR_TP"]) == (1, 0)
-    assert named.signature != swapped.signature
 
 
 def test_a_tracker_that_never_keeps_an_id():

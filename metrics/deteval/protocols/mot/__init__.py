@@ -68,8 +68,6 @@ class Mot(Protocol[MotOptions]):
         if options.classes:
             # The option may choose by name.
             columns.append(key_hashes(truth.classes.names, labels_of(truth)))
-        if options.classes and truth.label is not None:
-            columns.append(key_hashes(truth.classes.names, truth.label))
         lengths = truth.units.numbers("length").tolist()
         return content_digest(truth.units.ids, truth.unit, row_hashes(columns, len(truth)), lengths)
 
