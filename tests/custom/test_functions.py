@@ -1,5 +1,6 @@
 import json
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -82,6 +83,11 @@ def test_a_default_that_no_signature_could_hold_is_refused():
 
 def test_the_sizes_of_the_images_are_in_the_signature():
     assert width_per_object().signature != width_per_object(SCENE.but(size=(320, 240))).signature
+
+
+def test_a_result_can_go_to_another_process():
+    result = width_per_object()
+    assert pickle.loads(pickle.dumps(result)).slice(units=[1]) == result.slice(units=[1])
 
 
 def test_box_iou():

@@ -76,8 +76,9 @@ class Result:
         return isinstance(other, Result) and (self.signature, self.metrics) == (other.signature, other.metrics)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Another process gets the diagnosis, rather than the inputs from which it is made."""
-        return {"diagnosis": self.diagnosis} | vars(self)
+        """Another process gets the diagnosis, rather than the inputs from which it is made, and finds the protocol."""
+        state = {"diagnosis": self.diagnosis} | vars(self)
+        return {name: value for name, value in state.items() if name not in ("protocol", "options")}
 
     def __repr__(self) -> str:
         return f"<Result of {self.title}: {counted(len(self.metrics), 'metric')}>"
