@@ -31,6 +31,10 @@ class GateFile(pytest.File):
             if scope.tolerances:
                 yield self._item("regression", [name], scope.tolerances[0].line, partial(self._regression, scope))
 
+    def teardown(self) -> None:
+        """A collector lasts for the whole run, and a result holds all its evidence."""
+        self._results.clear()
+
     def _item(
         self, kind: str, details: list[str | None], line: int, check: Callable[[pytest.Item], None]
     ) -> pytest.Item:

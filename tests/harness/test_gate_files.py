@@ -39,6 +39,17 @@ def gate(repo):
     return run
 
 
+def test_no_result_outlives_its_file(repo, gate):
+    (repo.path / "gates/test_later.py").write_text(
+        "import gc, deteval\n"
+        "def test_none_is_left():\n"
+        "    gc.collect()\n"
+        "    results = [each for each in gc.get_objects() if type(each) is deteval.Result]\n"
+        "    assert 'only here' not in [result.slice_name for result in results]\n"
+    )
+    gate(INPUTS + "slices: {only here: {units: [1], floors: {Recall: 1}}}", passed=2)
+
+
 def test_an_item_a_check_from_one_evaluation(repo, gate, monkeypatch):
     evaluations = []
     monkeypatch.setattr(
