@@ -22,6 +22,10 @@ class Baseline:
 
     @classmethod
     def of(cls, item: "pytest.Item") -> "Baseline":
+        if not item.path.is_relative_to(item.config.rootpath):
+            import pytest
+
+            pytest.fail(f"{item.path} lies outside the rootdir, so its baselines have no place. Set --rootdir.", False)
         test_file = item.path.relative_to(item.config.rootpath)
         return cls(baselines_folder(item.config) / test_file.with_suffix(""), _stem(names_in_file(item)))
 

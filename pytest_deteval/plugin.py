@@ -54,8 +54,6 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture
 def deteval_baseline(request: pytest.FixtureRequest) -> Baseline:
     """This test's baseline. Pass it to an assertion; `pytest --deteval-update` records it."""
-    if not request.path.is_relative_to(request.config.rootpath):
-        pytest.fail(f"{request.path} lies outside the rootdir, so its baselines have no place. Set --rootdir.", False)
     return Baseline.of(request.node)
 
 

@@ -1,6 +1,7 @@
 """What gates found, as plain data: it crosses from xdist's workers, and is what `--deteval-json` writes."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal
 
 import msgspec
@@ -65,6 +66,10 @@ class Gate(msgspec.Struct, kw_only=True):
     @property
     def has_improved(self) -> bool:
         return any(check.status == "improved" for check in self.checks)
+
+
+def raise_their_baseline(gates: Sequence[Gate]) -> bool:
+    return any(gate.has_improved for gate in gates) and not any(gate.has_worsened for gate in gates)
 
 
 class TestRecord(msgspec.Struct, kw_only=True):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from deteval.errors import counted, printable
 from pytest_deteval.report.tables import checks_table
-from pytest_deteval.verdicts import Gate, TestRecord
+from pytest_deteval.verdicts import Gate, TestRecord, raise_their_baseline
 
 
 def summary_lines(records: Sequence[TestRecord], *, verbose: bool) -> Iterator[str]:
@@ -29,8 +29,7 @@ def summary_lines(records: Sequence[TestRecord], *, verbose: bool) -> Iterator[s
 
 def can_be_raised(record: TestRecord) -> bool:
     stored = [gate for gate in record.gates if gate.command.startswith("pytest")]
-    improved = any(gate.has_improved for gate in stored) and not any(gate.has_worsened for gate in stored)
-    return improved and record.passed and not record.baselines
+    return raise_their_baseline(stored) and record.passed and not record.baselines
 
 
 def merged(gates: Sequence[Gate]) -> list[Gate]:

@@ -39,6 +39,12 @@ def gate(repo):
     return run
 
 
+def test_a_file_outside_the_rootdir_has_no_place_for_its_baseline(repo, gate):
+    (repo.path / "elsewhere").mkdir()
+    run = gate(INPUTS + "tolerances: {AP: 0}", "--rootdir=elsewhere", "--deteval-update", failed=1)
+    run.stdout.fnmatch_lines(["*lies outside the rootdir*Set --rootdir."])
+
+
 def test_no_result_outlives_its_file(repo, gate):
     (repo.path / "gates/test_later.py").write_text(
         "import gc, deteval\n"
