@@ -22,6 +22,24 @@ class Limit:
 def regression_limits(
     result: Result, metrics: Names, tolerance: Tolerance, noise_limit: float | None
 ) -> dict[str, Limit]:
+    uses_headline = metrics is None and not isinstance(tolerance, Mapping)
+    limits: dict[str, Limit] = {}
+    for pattern, given in _by_pattern(result, metrics, tolerance).items():
+        for name in _directed(result, pattern):
+            # A full name goes before any glob, and a later glob before an earlier one.
+            if name not in limits or not limits[name].required:
+                limits[name] = Limit(allowance(given, "tolerance"), pattern in result.metrics and not uses_headline)
+    for name, limit in limits.items():
+        _require_able_to_fail(result, name, limit.tolerance)
+    least = min(limit.tolerance for limit in limits.values())
+    if noise_limit is not None and allowance(noise_limit, "noise_limit") < least:
+        raise InputError(
+            f"The noise_limit {noise_limit:g} is below the tolerance. It is the larger fall that noise may excuse."
+        )
+    return limits
+
+
+def _by_pattern(result: Result, metrics: Names, tolerance: Tolerance) -> dict[str, float]:
     if isinstance(tolerance, Mapping):
         if metrics is not None:
             raise InputError("Tolerances by metric already name the metrics: leave `metrics` out.")
@@ -31,29 +49,16 @@ def regression_limits(
         by_pattern = dict.fromkeys(patterns, tolerance)
     if not by_pattern:
         raise InputError("No metric is named, so the gate could never fail.")
+    return by_pattern
 
-    limits: dict[str, Limit] = {}
-    for pattern, given in by_pattern.items():
-        named = pattern in result.metrics and (metrics is not None or isinstance(tolerance, Mapping))
-        for name in _directed(result, pattern):
-            # A full name goes before any glob, and a later glob before an earlier one.
-            if name not in limits or not limits[name].required:
-                limits[name] = Limit(allowance(given, "tolerance"), named)
-    for name, limit in limits.items():
-        metric = result.declaration(name)
-        if limit.tolerance > metric.high - metric.low or (limit.tolerance > 1 and metric.high == 1):
-            raise InputError(
-                f"A tolerance of {limit.tolerance:g} could never fail {name}: rates are fractions, so "
-                f"{limit.tolerance:g} points are {limit.tolerance / 100:g}. "
-                "For a count beside it, give tolerances by metric."
-            )
-    if noise_limit is not None and allowance(noise_limit, "noise_limit") < min(
-        limit.tolerance for limit in limits.values()
-    ):
+
+def _require_able_to_fail(result: Result, name: str, tolerance: float) -> None:
+    metric = result.declaration(name)
+    if tolerance > metric.high - metric.low or (tolerance > 1 and metric.high == 1):
         raise InputError(
-            f"The noise_limit {noise_limit:g} is below the tolerance. It is the larger fall that noise may excuse."
+            f"A tolerance of {tolerance:g} could never fail {name}: rates are fractions, so {tolerance:g} points are "
+            f"{tolerance / 100:g}. For a count beside it, give tolerances by metric."
         )
-    return limits
 
 
 def allowance(value: object, what: str) -> float:
