@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from deteval.data.keys import KeyColumn
+from deteval.data.keys import KeyColumn, learn_class_names
 from deteval.data.masks import Masks
 from deteval.data.predictions import Predictions
 from deteval.data.source import Source
@@ -35,11 +35,7 @@ def concatenated(batches: Sequence[tuple[str, Predictions]]) -> Predictions:
     for name, batch in batches:
         if odd := _form(batch) ^ _form(first):
             raise InputError(f"{name} and {first_name} differ in their {some(sorted(odd))}. Give every batch alike.")
-        for number, own in (batch.class_names or {}).items():
-            if names.setdefault(number, own) != own:
-                raise InputError(
-                    f"{name}: the class {number} is {own!r} here, and {names[number]!r} in an earlier one."
-                )
+        learn_class_names(names, batch.class_names or {}, name)
     source = _Batches(
         first.source.name,
         sources=[(name, batch.source) for name, batch in batches],

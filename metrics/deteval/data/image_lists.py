@@ -9,7 +9,7 @@ import numpy as np
 
 from deteval.data import columns
 from deteval.data.arrays import Array, Integers
-from deteval.data.keys import Key, KeyColumn, repeated
+from deteval.data.keys import Key, KeyColumn, learn_class_names, repeated
 from deteval.data.masks import Masks
 from deteval.data.outputs import SHAPES, Output, read_output
 from deteval.data.shapes import UnusableShapes, keypoint_column, mask_column
@@ -93,7 +93,7 @@ class ImageList:
     def _on_host(self, output: Output, wanted: tuple[str, ...], source: Source) -> Output:
         """With checked copies of its columns, or with none if they have no rows."""
         if output.class_names.items() - self.class_names.items():
-            self._learn(output.class_names, source)
+            learn_class_names(self.class_names, output.class_names, source.name)
         given = {name: values for name in wanted if (values := output.columns.get(name)) is not None}
         masks = given.pop("masks", None)
         found: dict[str, Any] = {name: _column(values, name, source) for name, values in given.items()}
@@ -107,13 +107,6 @@ class ImageList:
         columns.require_equal_lengths(source, **found)
         image_id = None if output.image_id is None else _column(output.image_id, "image_id", source).tolist()
         return replace(output, columns={name: rows for name, rows in found.items() if len(rows)}, image_id=image_id)
-
-    def _learn(self, names: Mapping[int, str], source: Source) -> None:
-        for number, name in names.items():
-            if (known := self.class_names.setdefault(number, name)) != name:
-                raise InputError(
-                    f"{source.name}: the class {number} is {name!r} here, and {known!r} in an earlier one."
-                )
 
     def _joined(self, argument: str, outputs: Sequence[Output]) -> Any:
         parts = [output.columns[argument] for output in outputs if argument in output.columns]

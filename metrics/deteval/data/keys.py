@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -60,6 +60,13 @@ def repeated(values: Iterable[Value]) -> list[Value]:
 def refuse_repeats(keys: Sequence[Key], what: str) -> None:
     if len(set(keys)) < len(keys):
         raise InputError(f"{what} lists the id {some(repeated(keys))} more than once. Give each its own id.")
+
+
+def learn_class_names(known: dict[int, str], given: Mapping[int, str], where: str) -> None:
+    """Adds what one more image or batch calls its class numbers."""
+    for number, name in given.items():
+        if (earlier := known.setdefault(number, name)) != name:
+            raise InputError(f"{where}: the class {number} is {name!r} here, and {earlier!r} in an earlier one.")
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,6 @@ from deteval.kernels.threads import spans
 from deteval.protocols.base import Protocol
 from deteval.results.result import Result
 from deteval.sharding.merging import whole_result
-from deteval.sharding.pile import Pile
 from deteval.sharding.plan import Part, Plan
 from deteval.trial import as_path
 
@@ -44,7 +43,7 @@ def evaluate_on(
     plan = Plan.of(rules, options, ground_truth)
     truth, predictions = plan.adapted(given)
     doubts = [*truth.warnings, *predictions.warnings]
-    pile = Pile(plan.units.kind, plan.units.position, plan.rules.rankings or {})
+    pile = plan.empty_pile()
     running: deque[Future[tuple[Evidence, list[str]]]] = deque()
     try:
         for part in _parts(plan, truth, predictions, doubts):

@@ -6,6 +6,7 @@ from itertools import chain
 
 import numpy as np
 
+from deteval.data.arrays import Array
 from deteval.data.evidence import Evidence
 from deteval.data.keys import Key
 from deteval.errors import InputError, counted, some, warn_of
@@ -27,43 +28,22 @@ def merge(shards: Iterable[Shard | PathLike], *, padded: bool = False) -> Result
     loaded = _loaded(shards)
     if (first := next(loaded, None)) is None:
         raise InputError("There are no shards to merge. Does the pattern match their files?")
-    signature, expected, kind = first[1].signature, first[1].expected, first[1].evidence.units.kind
+    first_name, first_shard = first
+    signature, expected, kind = first_shard.signature, first_shard.expected, first_shard.evidence.units.kind
+    rules = find_protocol(signature.protocol)
     if not signature.is_current():
-        find_protocol(signature.protocol)
         raise InputError(
-            f"{first[0]}: made by another release, as {signature}. Merge with that one, or evaluate again."
+            f"{first_name}: made by another release, as {signature}. Merge with that one, or evaluate again."
         )
-    position = {key: index for index, key in enumerate(expected)}
-    pile = Pile(kind, position, find_protocol(signature.protocol).rankings or {})
-    holder = np.full(len(expected), -1)
-    names: list[str] = []
+    coverage = _Coverage(kind, expected, padded=padded)
+    pile = Pile(kind, coverage.position, rules.rankings or {})
     doubts: list[str] = []
     for name, shard in chain([first], loaded):
-        names.append(name)
-        _require_alike(shard, name, signature, expected, names[0])
-        evidence, ids = shard.evidence, shard.evidence.units.ids
-        if not position.keys() >= set(ids):
-            raise InputError(
-                f"{name}: it is damaged: it holds {some(set(ids) - position.keys())}, and does not list it."
-            )
-        own = np.array([position[key] for key in ids], int)
-        if (again := holder[own] >= 0).any():
-            # Padding gives a rank one unit more at most.
-            if not padded or again.sum() > 1:
-                twice = own[again & (holder[own] == holder[own][again][0])]
-                pair = f"{names[holder[twice[0]]]} and {name}"
-                raise InputError(_overlap(pair, [expected[index] for index in twice], kind, padded=padded))
-            evidence = evidence.select(~again)
-        holder[own[~again]] = len(names) - 1
-        pile.add(evidence, name)
+        _require_alike(shard, name, signature, expected, first_name)
+        pile.add(coverage.claim(shard.evidence, name), name)
         doubts += shard.warnings
-    if len(missing := np.flatnonzero(holder < 0)):
-        raise InputError(
-            f"A shard is missing: {len(missing):,} of {counted(len(expected), kind)} are in none of "
-            f"{some(names, 8)}: {some(expected[index] for index in missing.tolist())}. Did a job fail, or a "
-            f"sampler drop its last batch? A shard must also list each {kind} in which nothing was found, as `units`."
-        )
-    with blaming(f"The evidence of {some(names, 3)}"):
+    coverage.require_complete()
+    with blaming(f"The evidence of {some(coverage.names, 3)}"):
         result = whole_result(pile.take(), signature, doubts)
     warn_of(result.warnings)
     return result
@@ -99,10 +79,46 @@ def _require_alike(shard: Shard, name: str, signature: Signature, expected: Sequ
         )
 
 
-def _overlap(pair: str, ids: Sequence[Key], kind: str, *, padded: bool) -> str:
-    mend = (
-        f"That is more than padding, which gives a rank one {kind} more at most."
-        if padded
-        else "A distributed sampler pads its ranks with repeats: for its shards, pass padded=True, or --padded."
-    )
-    return f"{pair} both hold {counted(len(ids), kind)}: {some(ids)}. {mend}"
+class _Coverage:
+    """Which shard holds each unit."""
+
+    def __init__(self, kind: str, expected: Sequence[Key], *, padded: bool) -> None:
+        self._kind, self._expected, self._padded = kind, expected, padded
+        self._holder = np.full(len(expected), -1)
+        self.position = {key: index for index, key in enumerate(expected)}
+        self.names: list[str] = []
+
+    def claim(self, evidence: Evidence, name: str) -> Evidence:
+        """A shard's evidence, less the unit that padding repeats."""
+        if unlisted := set(evidence.units.ids) - self.position.keys():
+            raise InputError(f"{name}: it is damaged: it holds {some(unlisted)}, and does not list it.")
+        own = np.array([self.position[key] for key in evidence.units.ids], int)
+        again = self._holder[own] >= 0
+        if again.sum() > (1 if self._padded else 0):
+            raise self._overlap(own[again], name)
+        self._holder[own[~again]] = len(self.names)
+        self.names.append(name)
+        return evidence.select(~again) if again.any() else evidence
+
+    def require_complete(self) -> None:
+        if missing := self._ids(np.flatnonzero(self._holder < 0)):
+            raise InputError(
+                f"A shard is missing: {len(missing):,} of {counted(len(self._expected), self._kind)} are in none of "
+                f"{some(self.names, 8)}: {some(missing)}. Did a job fail, or a sampler drop its last batch? A shard "
+                f"must also list each {self._kind} in which nothing was found, as `units`."
+            )
+
+    def _overlap(self, repeats: Array, name: str) -> InputError:
+        other = self._holder[repeats[0]]
+        ids = self._ids(repeats[self._holder[repeats] == other])
+        mend = (
+            f"That is more than padding, which gives a rank one {self._kind} more at most."
+            if self._padded
+            else "A distributed sampler pads its ranks with repeats: for its shards, pass padded=True, or --padded."
+        )
+        return InputError(
+            f"{self.names[other]} and {name} both hold {counted(len(ids), self._kind)}: {some(ids)}. {mend}"
+        )
+
+    def _ids(self, positions: Array) -> list[Key]:
+        return [self._expected[index] for index in positions.tolist()]

@@ -22,6 +22,7 @@ from deteval.protocols import find_protocol
 from deteval.protocols.base import Protocol
 from deteval.protocols.tracking.inputs import sequence_positions
 from deteval.results.signature import Signature
+from deteval.sharding.pile import Pile
 from deteval.trial import Trial
 
 
@@ -86,6 +87,9 @@ class Plan:
     def is_subset(self) -> bool:
         """Whether the options ask for some units only, so that predictions for others are passed over."""
         return any(getattr(self.options, name) is not None for name in self.rules.unit_options)
+
+    def empty_pile(self) -> Pile:
+        return Pile(self.units.kind, self.units.position, self.rules.rankings or {})
 
     def adapted(self, predictions: Predictions) -> tuple[GroundTruth, Predictions]:
         truth, predictions = Trial(self.rules, self.options, self.truth, predictions).adapted()

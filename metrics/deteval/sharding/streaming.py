@@ -22,7 +22,6 @@ from deteval.protocols import find_protocol
 from deteval.protocols.shared.image_pairing import pair_entries, pair_images
 from deteval.results.result import Result
 from deteval.sharding.merging import whole_result
-from deteval.sharding.pile import Pile
 from deteval.sharding.plan import Part, Plan, no_predictions
 from deteval.sharding.shard import Shard
 from deteval.trial import given_predictions, given_truth
@@ -46,10 +45,9 @@ class Evaluator:
 
     def reset(self) -> None:
         """Forgets every batch, for the next epoch."""
-        units = self._plan.units
-        self._pile = Pile(units.kind, units.position, self._plan.rules.rankings or {})
+        self._pile = self._plan.empty_pile()
         self._gathered: Evidence | None = None  # taken off the pile, until another batch comes
-        self._batch_of = np.full(len(units), -1)
+        self._batch_of = np.full(len(self._plan.units), -1)
         self._batches = self._waiting_rows = 0
         self._waiting: list[tuple[str, Predictions]] = []
         self._waiting_units: list[Array] = []
