@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from deteval import InputError, Result
-from deteval.evaluation import warn_of_misreading
+from deteval.errors import warn_of
 from deteval.files import PathLike
 from pytest_deteval import checks, ledger, limits
 from pytest_deteval.baselines import Baseline
@@ -172,4 +172,4 @@ def _conclude(gate: Gate, result: Result, baseline: Result | None = None) -> Non
     if gate.failed:
         raise AssertionError(failure_text(gate, verbose=bool(test and test.verbose)))
     # A misread baseline lets any result pass, and so does a misread result that was recorded as one.
-    warn_of_misreading(result, *([] if baseline is None else [baseline]))
+    warn_of(result.diagnosis + (() if baseline is None else baseline.diagnosis))

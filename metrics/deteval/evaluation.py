@@ -1,6 +1,5 @@
 """From two inputs to a Result."""
 
-import warnings
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.predictions import Predictions
 from deteval.diagnosis.misreading import diagnose, is_near_zero
-from deteval.errors import InputWarning, warn_of
+from deteval.errors import warn_of
 from deteval.files import PathLike
 from deteval.protocols import find_protocol
 from deteval.results.result import Result
@@ -42,9 +41,3 @@ def evaluate(
         result.diagnose = partial(diagnose, trial)
     warn_of(result.warnings)
     return result
-
-
-def warn_of_misreading(*results: Result) -> None:
-    for result in results:
-        for finding in result.diagnosis:
-            warnings.warn(finding, InputWarning, stacklevel=2)

@@ -4,12 +4,13 @@ from typing import Any
 import click
 
 from deteval import evaluate
-from deteval.evaluation import warn_of_misreading
+from deteval.errors import warn_of
 from deteval.files import write_atomically
 from deteval.protocols import find_protocol
 from pytest_deteval import checks, limits
-from pytest_deteval.cli.html_options import check_outputs, html_option, images_option
-from pytest_deteval.cli.settings import set_baseline_option, set_option
+from pytest_deteval.cli.html_options import check_html, html_option, images_option
+from pytest_deteval.cli.overwriting import refuse_overwriting
+from pytest_deteval.cli.settings import files_named, set_baseline_option, set_option
 from pytest_deteval.report.failure import failure_text
 from pytest_deteval.report.json_report import json_report
 from pytest_deteval.report.markdown import markdown_report
@@ -52,7 +53,8 @@ def command(
     verbose: bool,
 ) -> None:
     """Gate one set of predictions against another. Exits with 1 on a regression."""
-    check_outputs({"--markdown": markdown, "--html": html}, [ground_truth, baseline, candidate], images)
+    refuse_overwriting([markdown, html], [ground_truth, baseline, candidate, *files_named(options, own_options)])
+    check_html(html, images)
     rules = find_protocol(protocol)
     of_baseline = baseline_options(rules, options, own_options, "--set-baseline")
     truth = rules.read_ground_truth(ground_truth, rules.parse_options(options))
@@ -61,7 +63,7 @@ def command(
         after, before, limits.regression_limits(after, metrics or None, tolerance, noise_limit), noise_limit
     )
     # A failure's text has the candidate's diagnosis. A misread baseline lets any candidate pass.
-    warn_of_misreading(before, *[after] * (not gate.failed))
+    warn_of(before.diagnosis if gate.failed else [*before.diagnosis, *after.diagnosis])
     records = [TestRecord(test=f"{candidate} against {baseline}", passed=not gate.failed, gates=[gate])]
     if markdown:
         write_atomically(markdown, markdown_report(records).encode())

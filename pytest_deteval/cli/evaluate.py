@@ -4,11 +4,12 @@ from typing import Any
 import click
 
 from deteval import evaluate
-from deteval.evaluation import warn_of_misreading
+from deteval.errors import warn_of
 from deteval.protocols import find_protocol
-from pytest_deteval.cli.html_options import check_outputs, html_option, images_option
+from pytest_deteval.cli.html_options import check_html, html_option, images_option
+from pytest_deteval.cli.overwriting import refuse_overwriting
 from pytest_deteval.cli.result_output import json_option, put_out, save_option
-from pytest_deteval.cli.settings import set_option
+from pytest_deteval.cli.settings import files_named, set_option
 
 
 @click.command("evaluate")
@@ -31,9 +32,10 @@ def command(
     images: tuple[Path, ...],
 ) -> None:
     """Score predictions by a protocol's rules."""
-    check_outputs({"--save": save, "--html": html}, [ground_truth, predictions], images)
+    refuse_overwriting([save, html], [ground_truth, predictions, *files_named(options)])
+    check_html(html, images)
     # An option must not be taken for one of the three arguments.
     find_protocol(protocol).parse_options(options)
     result = evaluate(protocol, ground_truth, predictions, **options)
-    warn_of_misreading(result)
+    warn_of(result.diagnosis)
     put_out(result, as_json, save, html, images)

@@ -14,14 +14,9 @@ images_option = click.option(
 )
 
 
-def check_outputs(outputs: dict[str, Path | None], inputs: list[Path], images: tuple[Path, ...]) -> None:
-    """`outputs` go by the name of their option."""
-    if images and not outputs["--html"]:
+def check_html(html: Path | None, images: tuple[Path, ...]) -> None:
+    if images and not html:
         raise click.BadParameter("it has no effect without --html.", param_hint="--images")
-    taken = {path.resolve(): "an input" for path in inputs}
-    for option, path in outputs.items():
-        if path and (owner := taken.setdefault(path.resolve(), f"the file of {option}")) != f"the file of {option}":
-            raise click.BadParameter(f"this would overwrite {owner}.", param_hint=option)
     # An input may be a folder of files, and an image is an input too.
-    if (html := outputs["--html"]) and html.is_file() and html.suffix.lower() not in (".html", ".htm"):
+    if html and html.is_file() and html.suffix.lower() not in (".html", ".htm"):
         raise click.BadParameter(f"this would overwrite {html}, which is no HTML file.", param_hint="--html")

@@ -3,7 +3,8 @@ from pathlib import Path
 import click
 
 from deteval.sharding.merging import merge
-from pytest_deteval.cli.html_options import check_outputs, html_option, images_option
+from pytest_deteval.cli.html_options import check_html, html_option, images_option
+from pytest_deteval.cli.overwriting import refuse_overwriting
 from pytest_deteval.cli.result_output import json_option, put_out, save_option
 
 
@@ -23,5 +24,6 @@ def command(
     images: tuple[Path, ...],
 ) -> None:
     """Join the shards of one evaluation into its result."""
-    check_outputs({"--save": save, "--html": html}, list(shards), images)
+    refuse_overwriting([save, html], shards)
+    check_html(html, images)
     put_out(merge(shards, padded=padded), as_json, save, html, images)

@@ -1,5 +1,6 @@
 """The `--set key=value` option."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -40,3 +41,8 @@ set_baseline_option = click.option(
     callback=_parse,
     help="An option for reading the baseline's predictions alone, such as their own `scores` file.",
 )
+
+
+def files_named(*settings: dict[str, Any]) -> list[Path]:
+    """Every value that may be the path of a further input."""
+    return [Path(value) for options in settings for value in options.values() if isinstance(value, str)]

@@ -7,8 +7,8 @@ from deteval.errors import warn_of
 from deteval.files import read_text
 from deteval.protocols import find_protocol
 from deteval.sharding.streaming import Evaluator
-from pytest_deteval.cli.html_options import check_outputs
-from pytest_deteval.cli.settings import set_option
+from pytest_deteval.cli.overwriting import refuse_overwriting
+from pytest_deteval.cli.settings import files_named, set_option
 
 
 @click.command("shard")
@@ -27,7 +27,7 @@ def command(
     protocol: str, ground_truth: Path, predictions: Path, options: dict[str, Any], units: Path | None, save: Path
 ) -> None:
     """Match the predictions for part of a ground truth, for `deteval merge`."""
-    check_outputs({"--save": save, "--html": None}, [ground_truth, predictions, *filter(None, [units])], ())
+    refuse_overwriting([save], [ground_truth, predictions, units, *files_named(options)])
     # An option must not be taken for an argument.
     find_protocol(protocol).parse_options(options)
     listed = None if units is None else list(filter(None, map(str.strip, read_text(units).splitlines())))

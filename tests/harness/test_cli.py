@@ -38,6 +38,7 @@ def test_warnings_go_to_standard_error(cli, repo):
         ((*COCO, "--set", "classes"), "not key=value"),
         ((*COCO, "--set", "classes=[a"), "not YAML"),
         ((*COCO, "--save", "model.json"), "overwrite an input"),
+        ((*COCO, "--set", "class_map=tox.ini", "--save", "tox.ini"), "overwrite an input"),
         ((*COCO, "--save", "truth.json/r.json"), "truth.json"),
     ],
 )

@@ -118,9 +118,9 @@ def test_an_interrupted_archive_leaves_the_old_one(cli, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["e", *INPUTS, "--output-file", "results.json"], "would be overwritten"),
-        (["s", *INPUTS, "method", "--output-file", "mods.json"], "would be overwritten"),
-        (["s", *INPUTS, "method", "--output-file", "method/run.py"], "would be overwritten"),
+        (["e", *INPUTS, "--output-file", "results.json"], "would overwrite an input"),
+        (["s", *INPUTS, "method", "--output-file", "mods.json"], "would overwrite an input"),
+        (["s", *INPUTS, "method", "--output-file", "method/run.py"], "would overwrite an input"),
         (["s", *INPUTS, "method", "--output-file", "calibration"], "no ordinary file"),
         (["s", *INPUTS, "absent"], "'absent' does not exist"),
         (["u", "results.json", "method"], "exists already"),

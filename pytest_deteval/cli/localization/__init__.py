@@ -10,6 +10,7 @@ from deteval.formats.localization import read_ground_truth, read_predictions
 from deteval.protocols.localization import Localization, matching, summary
 from pytest_deteval.cli.localization import drawing, files
 from pytest_deteval.cli.localization.lines import reported_lines
+from pytest_deteval.cli.overwriting import refuse_overwriting
 
 _INPUT = click.Path(dir_okay=False, path_type=Path)
 _OUTPUT = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
@@ -68,9 +69,10 @@ def command(
     lines, evidence = reported_lines(truth, listed, predictions.unit.keys), matches.evidence
     drawings = [draw / f"{number}.png" for number in range(1, len(lines) + 1)] if draw else []
     pictures = [Path(line.path) for line in lines] if draw else []
-    _check_outputs(
-        [detections, ground_truth, score, *pictures], [summary_file, true_file, false_file, curve_file, *drawings]
-    )
+    outputs = [summary_file, true_file, false_file, curve_file, *drawings]
+    refuse_overwriting(outputs, [detections, ground_truth, score, *pictures])
+    if homeless := [path for path in outputs if path and not path.exists() and not path.resolve().parent.is_dir()]:
+        raise click.UsageError(f"{homeless[0]} cannot be written: its folder does not exist.")
 
     write_atomically(summary_file, files.summary_csv(lines, summary.counts_by_image(evidence, options)))
     click.echo(f"Save summary file in {printable(str(summary_file))} as CSV.")
@@ -86,20 +88,3 @@ def command(
     if score:
         metrics = rules.summarize(evidence, options, evidence.once_each)
         click.echo(f"Average Precision: {metrics['AP'][0]:g}")
-
-
-def _check_outputs(inputs: list[Path | None], outputs: list[Path | None]) -> None:
-    """Before anything is written."""
-    read = {path.resolve() for path in inputs if path and "\0" not in str(path)}
-    written = set()
-    for path in filter(None, outputs):
-        if path.exists() and not path.is_file():
-            continue
-        target = path.resolve()
-        if target in read:
-            raise click.UsageError(f"writing {path} would overwrite an input.")
-        if target in written:
-            raise click.UsageError(f"two outputs would both be written to {path}.")
-        if not target.parent.is_dir():
-            raise click.UsageError(f"{path} cannot be written: its folder does not exist.")
-        written.add(target)

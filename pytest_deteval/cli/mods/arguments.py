@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -35,8 +34,3 @@ results_argument = click.argument("results", metavar="RESULTS_JSON", type=Path)
 sequences_option = click.option(
     "--sequences", metavar="LIST", callback=_sequence_ids, help="Score only these ids and ranges, such as 1,3-5."
 )
-
-
-def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise click.BadParameter(f"{output} is an input, and would be overwritten.", param_hint="--output-file")

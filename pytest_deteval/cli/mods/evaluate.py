@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 
 from deteval.files import write_atomically
-from pytest_deteval.cli.mods.arguments import dataset_argument, refuse_overwriting, results_argument, sequences_option
+from pytest_deteval.cli.mods.arguments import dataset_argument, results_argument, sequences_option
 from pytest_deteval.cli.mods.scores import Scores
+from pytest_deteval.cli.overwriting import refuse_overwriting
 
 
 @click.command("evaluate")
@@ -14,8 +15,7 @@ from pytest_deteval.cli.mods.scores import Scores
 @sequences_option
 def evaluate(dataset: Path, results: Path, output_file: Path | None, sequences: list[int] | None) -> None:
     """Score a results file. Alias: e."""
-    if output_file:
-        refuse_overwriting(output_file, [dataset, results])
+    refuse_overwriting([output_file], [dataset, results])
     scores = Scores.of(dataset, results, sequences)
     scores.show()
     if output_file:

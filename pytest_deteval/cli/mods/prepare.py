@@ -9,9 +9,10 @@ import click
 
 from deteval import InputError, InputWarning
 from deteval.files import read_bytes, staged
-from pytest_deteval.cli.mods.arguments import dataset_argument, refuse_overwriting, results_argument
+from pytest_deteval.cli.mods.arguments import dataset_argument, results_argument
 from pytest_deteval.cli.mods.scores import Scores
 from pytest_deteval.cli.mods.submission import EVALUATION, RESULTS, SOURCE
+from pytest_deteval.cli.overwriting import refuse_overwriting
 
 # These hold credentials, and the archive goes to other people.
 PRIVATE = (".git", ".git-credentials", ".env", ".env.*", ".netrc", ".pypirc", ".ssh", ".aws")
@@ -39,7 +40,7 @@ def prepare_submission(dataset: Path, results: Path, source: str, output_file: P
     members.pop(SOURCE, None)
     if _is_submission(output_file):
         members = {name: path for name, path in members.items() if not path.samefile(output_file)}
-    refuse_overwriting(output_file, [dataset, results, root, *members.values()])
+    refuse_overwriting([output_file], [dataset, results, root, *members.values()])
 
     scores = Scores.of(dataset, results)
     scores.show()
