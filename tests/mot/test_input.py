@@ -1,4 +1,6 @@
 import gzip
+import os
+import zipfile
 
 import pytest
 
@@ -98,6 +100,16 @@ def test_gzip_upper_case_and_litter_in_a_folder(folders, clean):
         (folder / "._a.txt").write_bytes(b"\0\xff")
         (folder / "__MACOSX").mkdir()
     assert deteval.evaluate("mot", *folders) == clean
+
+
+def test_an_archive_that_is_replaced_with_its_size_and_time_is_read_again(folders, tmp_path):
+    def recall(x):
+        with zipfile.ZipFile(tmp_path / "run.zip", "w") as archive:
+            archive.writestr("a.txt", mot_text(walker(7, range(1, 5), x=x)))
+        os.utime(tmp_path / "run.zip", (0, 0))
+        return deteval.evaluate("mot", folders[0], tmp_path / "run.zip")["CLR_Re"]
+
+    assert (recall(10), recall(90)) == (1, 0)
 
 
 def test_one_file_on_each_side(folders, clean):

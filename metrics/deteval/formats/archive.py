@@ -24,7 +24,11 @@ else:
 
 def opened(path: Path) -> Path:
     """A .zip file as a folder; any other path as it is."""
-    return _ArchivePath(path) if path.suffix.lower() == ".zip" and path.is_file() else path
+    if path.suffix.lower() != ".zip" or not path.is_file():
+        return path
+    # No size or time stamp proves that an archive is the one that an earlier evaluation opened.
+    _archive.cache_clear()
+    return _ArchivePath(path)
 
 
 def unpacked_size(archive: zipfile.ZipFile, name: object) -> int:
