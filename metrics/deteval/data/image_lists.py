@@ -65,11 +65,7 @@ class ImageList:
             self._on_host(read_output(entry, wanted, place), wanted, Source(place))
             for entry, place in zip(given, places, strict=False)
         ]
-        untracked = []
-        if any("track_ids" in output.columns for output in outputs):
-            untracked = [index for index, output in enumerate(outputs) if output.passed_by_tracker and output.columns]
-        for index in untracked:
-            outputs[index] = Output({})
+        untracked = _clear_untracked(outputs)
         counts = np.array([len(next(iter(output.columns.values()), ())) for output in outputs], np.int64)
         naming, unit, frame = _places(outputs, image_ids, sequences, frames, Source(name))
         ids = [unit.keys[code] for code in unit.codes.tolist()]
@@ -129,6 +125,16 @@ class ImageList:
             raise InputError(f"{self.source.name}: the rows of `{argument}` differ in shape: {some(sorted(shapes))}.")
         # NumPy would make text of numbers that are joined with text, and floats of large unsigned ones.
         return np.concatenate(parts, dtype=object if len({part.dtype.kind for part in parts}) > 1 else None)
+
+
+def _clear_untracked(outputs: list[Output]) -> list[int]:
+    """Empties the frames that hold only a detector's boxes among a tracker's, and says which they were."""
+    if not any("track_ids" in output.columns for output in outputs):
+        return []
+    untracked = [index for index, output in enumerate(outputs) if output.passed_by_tracker and output.columns]
+    for index in untracked:
+        outputs[index] = Output({})
+    return untracked
 
 
 def _column(values: Any, argument: str, source: Source) -> Array:

@@ -38,8 +38,8 @@ def from_columns(
     from_arrays: Callable[..., Made], table: Any, usual: Mapping[str, str], given: Mapping[str, Any], source: Source
 ) -> Made:
     known = signature(from_arrays).parameters
-    for name in given.keys() - known:
-        raise InputError(f"{source.name}: there is no argument {name!r}. {suggestion(name, known)}")
+    if unknown := [name for name in given if name not in known]:
+        raise InputError(f"{source.name}: there is no argument {unknown[0]!r}. {suggestion(unknown[0], known)}")
     return from_arrays(**_arguments(table, usual, given, source))
 
 
