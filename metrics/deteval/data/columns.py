@@ -123,6 +123,13 @@ def inverted_boxes(boxes: Floats, box_format: str, source: Source, *, tolerated_
     return [f"{message} Such a box matches nothing."] if message else []
 
 
+def checked_boxes(numbers: Floats, box_format: BoxFormat, source: Source) -> Floats:
+    """A reader's boxes as `xywh`, none of them inverted. Overwrites `numbers`."""
+    boxes = box_column(numbers, box_format, source, owned=True)
+    inverted_boxes(boxes, box_format, source)
+    return boxes
+
+
 def require_equal_lengths(source: Source, **columns: Sized | None) -> None:
     lengths = {argument: len(column) for argument, column in columns.items() if column is not None}
     if len(set(lengths.values())) > 1:

@@ -59,10 +59,4 @@ def _form(batch: Predictions) -> set[str]:
 def _joined(columns: Sequence[Any]) -> Any:
     if columns[0] is None:
         return None
-    if isinstance(columns[0], Masks):
-        return Masks.concatenate(columns)
-    if not isinstance(columns[0], KeyColumn):
-        return np.concatenate(columns)
-    position: dict[Any, int] = {}
-    codes = [column.translate([position.setdefault(key, len(position)) for key in column.keys]) for column in columns]
-    return KeyColumn(list(position), np.concatenate(codes))
+    return columns[0].concatenate(columns) if isinstance(columns[0], Masks | KeyColumn) else np.concatenate(columns)

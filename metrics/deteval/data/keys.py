@@ -94,6 +94,12 @@ class KeyColumn:
             )
         return cls([key for key in keys if key is not None], codes)
 
+    @classmethod
+    def concatenate(cls, parts: Sequence["KeyColumn"]) -> "KeyColumn":
+        position: dict[Key, int] = {}
+        codes = [part.translate([position.setdefault(key, len(position)) for key in part.keys]) for part in parts]
+        return cls(list(position), np.concatenate(codes))
+
     def __len__(self) -> int:
         return len(self.codes)
 

@@ -3,11 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from deteval.data import columns
-from deteval.data.arrays import Floats
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.predictions import Predictions
-from deteval.data.source import Source
 from deteval.errors import InputError, some
 from deteval.files import files_by_stem, plain_name, visible_entries
 
@@ -48,10 +45,3 @@ def prediction_files(path: Path) -> tuple[dict[str, Path], list[str]]:
             "the files themselves. Ground truth comes first, predictions second."
         )
     return {}, [f"{path}: the folder holds no predictions, so every object is missed."]
-
-
-def checked_boxes(numbers: Floats, box_format: columns.BoxFormat, source: Source) -> Floats:
-    """Overwrites `numbers`."""
-    boxes = columns.box_column(numbers, box_format, source, owned=True)
-    columns.inverted_boxes(boxes, box_format, source)
-    return boxes

@@ -9,12 +9,13 @@ import numpy as np
 
 from deteval.data.arrays import Floats, Indices, Integers
 from deteval.data.catalog import Classes, Units
+from deteval.data.columns import checked_boxes
 from deteval.data.keys import KeyColumn, ascending
 from deteval.data.source import Source
 from deteval.errors import InputError, counted
 from deteval.files import PathLike
 from deteval.formats.archive import stored_size
-from deteval.formats.image_files import FileNamedPredictions, FileNamedTruth, checked_boxes
+from deteval.formats.image_files import FileNamedPredictions, FileNamedTruth
 from deteval.formats.text_lines import TextLines
 from deteval.kernels.threads import run_both
 

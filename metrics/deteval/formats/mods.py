@@ -121,9 +121,7 @@ def _types(rows: list[Any], source: Source) -> KeyColumn:
 
 def _boxes(rows: list[Any], source: Source) -> Floats:
     numbers = np.fromiter(chain.from_iterable(map(attrgetter("bbox"), rows)), float, 4 * len(rows))
-    boxes = columns.box_column(numbers.reshape(-1, 4), "xywh", source)
-    columns.inverted_boxes(boxes, "xywh", source)
-    return boxes
+    return columns.checked_boxes(numbers.reshape(-1, 4), "xywh", source)
 
 
 def _recording(

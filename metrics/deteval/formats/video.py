@@ -144,9 +144,8 @@ class _Rows:
         return np.concatenate([table.values[:, column] for table in self._tables])
 
     def ids(self, column: int) -> KeyColumn:
-        position: dict[Key, int] = {}
-        codes = []
-        for table in self._tables:
-            own = [position.setdefault(as_id(word), len(position)) for word in table.words[column]]
-            codes.append(np.array(own, np.int32).take(table.values[:, column].astype(np.intp)))
-        return KeyColumn(list(position), np.concatenate(codes))
+        parts = [
+            KeyColumn(list(map(as_id, table.words[column])), table.values[:, column].astype(np.int32))
+            for table in self._tables
+        ]
+        return KeyColumn.concatenate(parts)

@@ -10,18 +10,13 @@ import numpy as np
 
 from deteval.data.arrays import Flags, Floats, Indices, Integers
 from deteval.data.catalog import Classes, Units
+from deteval.data.columns import checked_boxes
 from deteval.data.keys import KeyColumn, factorize
 from deteval.data.source import Source
 from deteval.errors import InputError, some
 from deteval.files import PathLike, plain_name, visible_entries
 from deteval.formats.class_names import ClassNames, classes_named, read_class_names
-from deteval.formats.image_files import (
-    FileNamedPredictions,
-    FileNamedTruth,
-    checked_boxes,
-    label_files,
-    prediction_files,
-)
+from deteval.formats.image_files import FileNamedPredictions, FileNamedTruth, label_files, prediction_files
 from deteval.formats.text_lines import TextLines
 from deteval.formats.voc_xml import read_annotation
 

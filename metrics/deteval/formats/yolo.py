@@ -8,17 +8,12 @@ import numpy as np
 
 from deteval.data.arrays import Floats
 from deteval.data.catalog import Attribute, Units
+from deteval.data.columns import checked_boxes
 from deteval.data.keys import KeyColumn
 from deteval.errors import InputError, counted, some
 from deteval.files import PathLike, name_as_text, visible_entries
 from deteval.formats.class_names import ClassNames, classes_named, find_class_names, read_class_names
-from deteval.formats.image_files import (
-    FileNamedPredictions,
-    FileNamedTruth,
-    checked_boxes,
-    label_files,
-    prediction_files,
-)
+from deteval.formats.image_files import FileNamedPredictions, FileNamedTruth, label_files, prediction_files
 from deteval.formats.pictures import picture_size, pictures_beside, pictures_in
 from deteval.formats.text_lines import TextLines
 
