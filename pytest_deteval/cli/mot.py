@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from deteval import evaluate
-from deteval.errors import InputError, some
+from deteval.errors import InputError, some, warn_of
 from deteval.files import read_text
 from deteval.formats import mot
 from deteval.formats.archive import opened
@@ -74,9 +74,9 @@ def command(
                 "no detections; --SEQ_INFO names a subset to score."
             )
         predictions = mot.predictions_from(tracker.predictions, {name: files[name] for name in sequences})
-        evidence = evaluate(
-            "mot", truth, predictions, benchmark=rules, preprocess=do_preproc, threshold=threshold
-        ).evidence
+        result = evaluate("mot", truth, predictions, benchmark=rules, preprocess=do_preproc, threshold=threshold)
+        warn_of(result.diagnosis)
+        evidence = result.evidence
         sheet = sheet_of(_CLASS, list(map(str, evidence.units.ids)), evidence.tables["sequences"])
         if is_reported(sheet, flags):
             write_sheet(sheet, tracker.title, metrics, tracker.output / flags.output_sub_folder, flags)

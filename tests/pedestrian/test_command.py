@@ -46,6 +46,14 @@ def test_results_go_to_a_time_stamped_folder(run):
     assert (second["model"], second["LAMR"]) == ("second", "1.0")
 
 
+def test_image_ids_that_are_one_off_are_diagnosed(run):
+    places = range(0, 600, 100)
+    write(Path("input/gt/gt.json"), dataset([person(x) for x in places], 3))
+    found = [box(x, 1 - x / 1000) for x in places]
+    write(Path("input/dt/models/second.json"), [row | {"image_id": row["image_id"] + 1} for row in found])
+    assert "second.json: the score is far better if the image ids are one too high" in run().stderr
+
+
 def test_the_series_have_the_originals_names_and_shapes(run):
     run("--out", "out")
     series = {path.name.split("__")[1]: np.load(path).tolist() for path in Path("out").glob("*/first__*__1.npy")}

@@ -43,6 +43,14 @@ def scored(data, tracker="a"):
     return [line.partition(",")[0] for line in lines[1:]]
 
 
+def test_corners_are_diagnosed(run, data):
+    for file in (data / "trackers/MOT17-train/a/data").iterdir():
+        rows = np.loadtxt(file, delimiter=",")
+        rows[:, 4:6] += rows[:, 2:4]
+        np.savetxt(file, rows, "%g", ",")
+    assert "far better if the boxes are two corners" in run("--TRACKERS_TO_EVAL", "a", *NO_PLOTS).stderr
+
+
 def test_the_files_are_trackevals(run, data):
     outcome = run("--METRICS", "HOTA", "CLEAR", "Identity", "VACE", "--OUTPUT_FOLDER", data / "ours", *NO_PLOTS)
 

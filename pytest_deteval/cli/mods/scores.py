@@ -9,6 +9,7 @@ import click
 import msgspec
 
 import deteval
+from deteval.errors import warn_of
 from deteval.formats.json_file import read_json
 from deteval.protocols.mods.options import SETUPS, SIZES, f_name
 
@@ -28,6 +29,7 @@ class Scores(msgspec.Struct):
     @classmethod
     def of(cls, dataset: Path, results: Path, sequences: Sequence[int] | None = None) -> "Scores":
         result = deteval.evaluate(PROTOCOL, dataset, results, sequences=sequences)
+        warn_of(result.diagnosis)
         click.echo(f"Scored by {result.title}.", err=True)
         by_setup = {f"setup{setup}": [result[f_name(setup, size)] for size in (None, *SIZES)] for setup in SETUPS}
         return msgspec.convert(by_setup, cls)

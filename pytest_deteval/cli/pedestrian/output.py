@@ -13,6 +13,7 @@ import numpy as np
 from deteval import GroundTruth, Predictions, Result, evaluate
 from deteval.data.arrays import Floats
 from deteval.data.evidence import PLACE
+from deteval.errors import warn_of
 from deteval.files import plain_name
 from deteval.protocols.pedestrian import Pedestrian, categories, pixels
 from deteval.protocols.pedestrian.curves import Series
@@ -47,6 +48,7 @@ class Model(NamedTuple):
     def scored(cls, path: Path, truth: GroundTruth, options: Mapping[str, Any]) -> "Model":
         given, rules = Predictions.read(path, format="pedestrian"), Pedestrian()
         result = evaluate(rules.name, truth, given, **options)
+        warn_of(result.diagnosis)
         numbered = replace(given, extras={**given.extras, PLACE: np.arange(len(given))})
         return cls(path, Trial(rules, rules.parse_options(options), truth, numbered).paired(), result)
 

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from deteval import InputError, Result, evaluate
+from deteval.errors import warn_of
 from deteval.files import write_atomically
 from deteval.formats.robmots import benchmark_folders
 from deteval.protocols.tracking.masks.batches import reporting_progress
@@ -83,6 +84,7 @@ def command(
         with _status_file(tracker.output / "status.txt"):
             with progress("Sequences scored", shown=flags.time_progress) as advance, reporting_progress(advance):
                 result = evaluate("robmots", truth, tracker.predictions, **options)
+            warn_of(result.diagnosis)
             results.write_final_results(result, split, order, tracker.output / "final_results.csv")
             _report_classes(result, tracker, metrics, flags)
         if flags.print_results:
