@@ -178,7 +178,10 @@ def parse_arguments():
     )
     parser.add_argument("--no-peers", action="store_true")
     parser.add_argument(
-        "--cache", type=Path, default=Path(__file__).parents[1] / "build/workloads", help="keeps the generated files"
+        "--cache",
+        type=Path,
+        default=Path(__file__).parents[1] / "build/workloads",
+        help="keeps the generated files, some GB; empty it after changing a generator",
     )
     parser.add_argument(
         "--input",
