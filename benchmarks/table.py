@@ -66,7 +66,7 @@ class Table:
     def add(self, workload, size, route):
         ours = self.timing(workload.name, size, workload.routes[route])
         peers = {
-            peer.name: self.timing(workload.name, size, peer.contender)
+            peer.name: self.timing(workload.name, size, peer.contender).scaled(peer.scale)
             for peer in workload.peers
             if self.with_peers and route in peer.routes and size in peer.sizes
         }

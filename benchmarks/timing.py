@@ -12,7 +12,7 @@ import time
 import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 Contender = Callable[[], Callable[[], Mapping[str, float]]]
@@ -30,6 +30,9 @@ class Timing:
     peak_megabytes: float  # of the whole process, or of the one that it starts
     metrics: Mapping[str, float]
     first: "Timing | None" = None  # the preparation and the first run together
+
+    def scaled(self, factor: float) -> "Timing":
+        return replace(self, wall=factor * self.wall, cpu=factor * self.cpu)
 
 
 def measure(contender: Contender, runs: int | None = None) -> Timing:

@@ -56,6 +56,7 @@ class Peer:
     contender: Callable
     routes: Collection[str] = ("files", "process")
     sizes: Collection[str] = (SMALL, FULL)
+    scale: float = 1  # of its times, if it is given only a part of the work
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,8 @@ BOX_METRICS = ["AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100"
 POSE_METRICS = ["AP", "AP50", "AP75", "APm", "APl", "AR", "AR50", "AR75", "ARm", "ARl"]
 IMAGE = np.array([640, 480])
 RESAMPLES = 1000
+# hotcoco would take minutes for them all.
+PEER_RESAMPLES = 100
 
 
 def job(folder, **options):
@@ -201,7 +203,7 @@ def hotcoco_bootstrap(job):
     evaluations = [hotcoco.evaluate(truth, truth.loadRes(rows)) for rows in (table, worse)]
 
     def run():
-        compared = hotcoco.tool.compare(*evaluations, n_bootstrap=RESAMPLES)
+        compared = hotcoco.tool.compare(*evaluations, n_bootstrap=PEER_RESAMPLES)
         interval = compared["ci"]["AP"]
         return {"delta": compared["deltas"]["AP"], "low": interval["lower"], "high": interval["upper"]}
 
@@ -245,7 +247,14 @@ WORKLOADS = [
         {FULL: write},
         files_of="coco",
         routes={"compare": bootstrap},
-        peers=[Peer("hotcoco", hotcoco_bootstrap, ["compare"])],
+        peers=[
+            Peer(
+                f"hotcoco, scaled from {PEER_RESAMPLES} resamples",
+                hotcoco_bootstrap,
+                ["compare"],
+                scale=RESAMPLES / PEER_RESAMPLES,
+            )
+        ],
         targets=[faster("compare", 20)],
         # The two draw different resamples, so their intervals can agree only to within a share of the width.
         tolerance=lambda metrics: (metrics["high"] - metrics["low"]) / 4,
