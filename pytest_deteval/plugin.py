@@ -1,5 +1,6 @@
 """Options, the fixture and hooks. Nothing heavy is imported until a test uses a gate."""
 
+import sys
 from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -87,7 +88,11 @@ def pytest_runtest_setup() -> Generator[None, None, None]:
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    if call.excinfo:
+        _hide_frames_of_the_core(call.excinfo)
     report = yield
     test = ledger.current()
     if test is None or test.item is not item:
@@ -103,6 +108,14 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestR
         # A result holds all its evidence, and must not outlive its test.
         test.restart()
     return report
+
+
+def _hide_frames_of_the_core(raised: pytest.ExceptionInfo[BaseException]) -> None:
+    """Bad input is no fault of the code that noticed it, and pages of that code would bury the message."""
+    if (errors := sys.modules.get("deteval.errors")) and isinstance(raised.value, errors.InputError):
+        for entry in raised.traceback:
+            if (module := entry.frame.f_globals).get("__name__", "").startswith("deteval."):
+                module["__tracebackhide__"] = lambda shown: shown and isinstance(shown.value, errors.InputError)
 
 
 def _attach_record(test: ledger.Ledger, report: pytest.TestReport) -> None:

@@ -207,6 +207,15 @@ def test_unused_baselines_are_listed_and_kept(repo, workers):
     assert repo.baselines() == recorded
 
 
+def test_bad_input_is_shown_at_the_line_that_gave_it(repo):
+    repo.set_tests("def test_gate(): import deteval; deteval.evaluate('coco', 'truth.json', 'truth.json')")
+    brief, full = (repo.run(*flags, failed=1).stdout.str() for flags in ([], ["--full-trace"]))
+    assert "InputError: truth.json" in brief
+    assert "test_model.py:3: InputError" in brief
+    assert "evaluation.py" not in brief
+    assert "evaluation.py" in full
+
+
 def test_a_suite_that_does_not_use_us_imports_nothing_heavy(pytester):
     pytester.makepyfile("""
         import sys
