@@ -42,7 +42,7 @@ def laws_of(
     *,
     options: Mapping[str, Any] | None = None,
     exempt: Iterable[Exempt] = (),
-    scenes: SearchStrategy[Scene] | None = None,
+    scenes: SearchStrategy[Scene] | Scene | None = None,
     examples: int = DEFAULT_EXAMPLES,
     seed: int = 0,
 ) -> dict[str, LawCheck]:

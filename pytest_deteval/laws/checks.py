@@ -114,6 +114,7 @@ class LawCheck:
 
     def _report(self, scene: Scene, faults: Sequence[Finding]) -> str:
         first, options = faults[0], f", options={dict(self.subject.options)!r}" if self.subject.options else ""
+        scenes = ", scenes=scene" if self.subject.own_scenes is None else ""
         lines = [f"{self.subject.name} breaks the law {self.name!r}: {LAWS[self.name].statement}."]
         lines.append(f"{first.figure} {first.text}.")
         if others := [metric for metric in dict.fromkeys(fault.metric for fault in faults) if metric != first.metric]:
@@ -126,7 +127,7 @@ class LawCheck:
             "    from pytest_deteval.laws import laws_of",
             "    from pytest_deteval.strategies import Box, Scene\n",
             as_code("scene", scene),
-            f"    laws_of({self.subject.name!r}{options})[{self.name!r}].check(scene)\n",
+            f"    laws_of({self.subject.name!r}{options}{scenes})[{self.name!r}].check(scene)\n",
             f"If it is meant, declare it: exempt=[Exempt({self.name!r}, 'the reason')]",
         ]
         return "\n".join(lines)

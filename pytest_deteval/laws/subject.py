@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from hypothesis.strategies import SearchStrategy
+from hypothesis.strategies import SearchStrategy, just
 
 import deteval
 from deteval import Evaluator, GroundTruth, InputError, InputWarning, Metric, Predictions, Protocol, Result
@@ -56,16 +56,20 @@ class Subject:
     def has_evidence_per_unit(self) -> bool:
         return not isinstance(self.protocol, Custom) or self.protocol.definition.summarize is not None
 
-    def suitable(self, given: SearchStrategy[Scene] | None) -> SearchStrategy[Scene]:
+    @property
+    def own_scenes(self) -> SearchStrategy[Scene] | None:
+        """None for a user's subclass of `Protocol`, which does not say what it reads."""
+        if isinstance(self.protocol, Custom):
+            return _SCENES[self.protocol.definition.data]
+        return _SCENES.get(self.options.get("iou_type", "bbox") if self.name == "coco" else self.name)
+
+    def suitable(self, given: SearchStrategy[Scene] | Scene | None) -> SearchStrategy[Scene]:
         """The scenes given, or else the protocol's own."""
         if given is not None:
-            return given
-        key = self.options.get("iou_type", "bbox") if self.name == "coco" else self.name
-        if isinstance(self.protocol, Custom):
-            key = self.protocol.definition.data
-        if key not in _SCENES:
+            return just(given) if isinstance(given, Scene) else given
+        if self.own_scenes is None:
             raise InputError(f"Say which scenes suit the protocol {self.name}, such as scenes=strategies.tracks().")
-        return _SCENES[key]
+        return self.own_scenes
 
     def inputs(self, scene: Scene) -> Inputs:
         return _on_the_water(scene) if self.name in ("mods", "mods-challenge") else scene.inputs()

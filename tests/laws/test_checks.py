@@ -154,3 +154,19 @@ def test_a_class_that_is_favoured():
 def test_settings_that_make_no_sense(settings, message):
     with pytest.raises(InputError, match=message):
         laws_of("voc", **settings)["range"].check()
+
+
+class OwnVoc(type(find_protocol("voc"))):
+    name = "own_voc"
+
+
+def test_a_protocol_of_ones_own_gets_a_case_that_can_be_pasted():
+    deteval.register_protocol(OwnVoc())
+    text = failure_of(laws_of("own_voc", scenes=IMAGES, examples=30)["rescaling_scores"].check)
+    with pytest.raises(CounterExample, match="own_voc breaks the law 'rescaling_scores'"):
+        pasted(text)
+
+
+def test_a_protocol_is_registered_as_an_instance():
+    with pytest.raises(InputError, match="takes an instance"):
+        deteval.register_protocol(OwnVoc)

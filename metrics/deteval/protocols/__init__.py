@@ -38,6 +38,8 @@ def has_protocol(name: str) -> bool:
 
 def register_protocol(protocol: Protocol[Any]) -> None:
     """Makes a protocol of one's own available under its name, like a built-in one."""
+    if not isinstance(protocol, Protocol):
+        raise InputError(f"register_protocol takes an instance of a subclass of Protocol, not {protocol!r}.")
     if protocol.name in BUILT_IN:
         raise InputError(f"The protocol name {protocol.name!r} is taken by a built-in one.")
     _loaded[protocol.name] = protocol
