@@ -52,7 +52,10 @@ def command(
     as_json: bool,
     verbose: bool,
 ) -> None:
-    """Gate one set of predictions against another. Exits with 1 on a regression."""
+    """Gate one set of predictions against another. Exits with 1 on a regression.
+
+    BASELINE and CANDIDATE are both predictions, not stored results.
+    """
     refuse_overwriting([markdown, html], [ground_truth, baseline, candidate, *files_named(options, own_options)])
     check_html(html, images)
     rules = find_protocol(protocol)

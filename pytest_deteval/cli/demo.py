@@ -13,7 +13,7 @@ TEMPLATE = Path(__file__).with_name("demo_repo")
 @click.command("demo")
 @click.argument("folder", type=Path, required=False)
 def command(folder: Path | None) -> None:
-    """Write a small model repo into FOLDER, make its model worse, and watch a gate catch that."""
+    """Watch a gate catch a worse model. It writes a small model repo into FOLDER, and runs its tests."""
     if folder is None:
         names = ("deteval-demo" + (f"-{number}" if number > 1 else "") for number in count(1))
         folder = next(Path(name) for name in names if not Path(name).exists())

@@ -10,7 +10,7 @@ from deteval import Result
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object: protocol, signature, metrics, warnings."
 )
-save_option = click.option("--save", type=Path, metavar="FILE", help="Store the result, to serve as a baseline.")
+save_option = click.option("--save", type=Path, metavar="FILE", help="Store the result, for an assertion to load.")
 
 
 def put_out(result: Result, as_json: bool, save: Path | None, html: Path | None, images: tuple[Path, ...]) -> None:

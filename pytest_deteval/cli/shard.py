@@ -26,7 +26,7 @@ from pytest_deteval.cli.settings import files_named, set_option
 def command(
     protocol: str, ground_truth: Path, predictions: Path, options: dict[str, Any], units: Path | None, save: Path
 ) -> None:
-    """Match the predictions for part of a ground truth, for `deteval merge`."""
+    """Match part of a ground truth, for `deteval merge`."""
     refuse_overwriting([save], [ground_truth, predictions, units, *files_named(options)])
     # An option must not be taken for an argument.
     find_protocol(protocol).parse_options(options)

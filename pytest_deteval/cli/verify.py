@@ -11,7 +11,7 @@ _SHOWN = 5
 @click.command("verify")
 @click.argument("protocols", nargs=-1)
 def command(protocols: tuple[str, ...]) -> None:
-    """Check that this installation gives the golden results, of all protocols or of PROTOCOLS."""
+    """Check this installation against the golden results. PROTOCOLS limits it to those."""
     every = examples.load(examples.ROOT).values()
     known = sorted({example.protocol for example in every})
     for name in protocols:
