@@ -1,7 +1,8 @@
 """The rules of a gate. They know nothing of pytest, so the command line applies the same ones."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from fnmatch import fnmatchcase
 
 from deteval import InputError, Result, compare
 from deteval.comparison import noise
@@ -12,6 +13,7 @@ from pytest_deteval.limits import Limit
 from pytest_deteval.verdicts import ROUNDING, Check, Gate, Rule, Status
 
 _UNDEFINED = "it is undefined, as there is nothing to count for it"
+_GONE = "it is gone"
 
 
 def new_gate(result: Result, checks: list[Check] | None = None, problem: str = "") -> Gate:
@@ -83,7 +85,16 @@ def tolerance_checks(result: Result, baseline: Result, by_metric: Mapping[str, L
             check.reason = "the baseline has no value for it"
         optional = math.isnan(before) and name in baseline.metrics and not limit.required
         (passed_over if optional else checks).append(check)
-    return checks or passed_over[:1]
+    return (checks or passed_over[:1]) + _gone(result, baseline, {limit.pattern for limit in by_metric.values()})
+
+
+def _gone(result: Result, baseline: Result, patterns: Collection[str]) -> list[Check]:
+    """A protocol of one's own may leave out a part in which the model no longer finds anything."""
+    return [
+        Check(metric=name, rule="tolerance", status="failed", value=math.nan, baseline=before, limit=0, reason=_GONE)
+        for name, before in baseline.metrics.items()
+        if name not in result.metrics and not math.isnan(before) and any(fnmatchcase(name, each) for each in patterns)
+    ]
 
 
 def regression_gate(
@@ -92,8 +103,8 @@ def regression_gate(
     if problem := incomparable(result, baseline):
         return new_gate(result, problem=problem)
     gate = new_gate(result, tolerance_checks(result, baseline, by_metric))
-    if noise_limit is not None:
-        for check in gate.checks:
+    for check in gate.checks:
+        if noise_limit is not None and check.metric in by_metric:
             check.noise_limit = result.declaration(check.metric).loss(noise_limit)
     if any(not check.reason for check in gate.failures):
         _weigh_against_noise(gate, result, baseline)
@@ -135,7 +146,7 @@ def equality_checks(result: Result, baseline: Result, tolerance: float) -> list[
         status: Status = "passed" if abs(value - before) <= tolerance else "failed"
         check = Check(metric=name, rule="equal", status=status, value=value, baseline=before, limit=tolerance)
         if name not in result.metrics or name not in baseline.metrics:
-            check.reason = "it is new" if name in result.metrics else "it is gone"
+            check.reason = "it is new" if name in result.metrics else _GONE
         if check.reason or not (math.isnan(value) and math.isnan(before)):
             checks.append(check)
     undefined = [

@@ -15,6 +15,7 @@ Tolerance = float | Mapping[str, float]
 
 @dataclass(frozen=True)
 class Limit:
+    pattern: str  # the name or glob that it was given for
     tolerance: float
     required: bool  # named in full, so it must be defined; a glob passes over what is undefined in both runs
 
@@ -28,7 +29,8 @@ def regression_limits(
         for name in _directed(result, pattern):
             # A full name goes before any glob, and a later glob before an earlier one.
             if name not in limits or not limits[name].required:
-                limits[name] = Limit(allowance(given, "tolerance"), pattern in result.metrics and not uses_headline)
+                required = pattern in result.metrics and not uses_headline
+                limits[name] = Limit(pattern, allowance(given, "tolerance"), required)
     for name, limit in limits.items():
         _require_able_to_fail(result, name, limit.tolerance)
     least = min(limit.tolerance for limit in limits.values())

@@ -76,6 +76,15 @@ def test_each_metric_has_its_own_direction_and_tolerance():
     assert "IDSW regressed: 0 -> 1 (+1, allowed 0" in failure_of(assert_no_regression, switched, steady, "IDSW")
 
 
+def test_a_glob_fails_on_a_metric_that_is_gone():
+    result = finding(16)
+    baseline = deteval.Result(result.signature, result.metrics | {"AP/yak": 0.5, "AP/gnu": None}, result.evidence)
+    assert_no_regression(result, baseline, "Recall/*")
+    text = failure_of(assert_no_regression, result, baseline, "AP/*", noise_limit=0.9)
+    assert text.startswith("AP/yak cannot pass (it was 0.500): it is gone\n ")
+    assert "gnu" not in text
+
+
 def test_a_full_name_goes_before_a_glob():
     assert_no_regression(finding(15), finding(16), tolerance={"Recall/cat": 0.1, "Recall/*": 0})
 
