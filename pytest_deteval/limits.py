@@ -33,12 +33,21 @@ def regression_limits(
                 limits[name] = Limit(pattern, allowance(given, "tolerance"), required)
     for name, limit in limits.items():
         _require_able_to_fail(result, name, limit.tolerance)
-    least = min(limit.tolerance for limit in limits.values())
-    if noise_limit is not None and allowance(noise_limit, "noise_limit") < least:
+    if noise_limit is not None:
+        _require_sensible_noise(result, limits, allowance(noise_limit, "noise_limit"))
+    return limits
+
+
+def _require_sensible_noise(result: Result, limits: Mapping[str, Limit], noise_limit: float) -> None:
+    if noise_limit < min(limit.tolerance for limit in limits.values()):
         raise InputError(
             f"The noise_limit {noise_limit:g} is below the tolerance. It is the larger fall that noise may excuse."
         )
-    return limits
+    if noise_limit > 1 and all(result.declaration(name).high == 1 for name in limits):
+        raise InputError(
+            f"A noise_limit of {noise_limit:g} would limit nothing: rates are fractions, so {noise_limit:g} points "
+            f"are {noise_limit / 100:g}."
+        )
 
 
 def _by_pattern(result: Result, metrics: Names, tolerance: Tolerance) -> dict[str, float]:

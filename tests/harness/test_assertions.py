@@ -130,6 +130,7 @@ def test_a_ground_truth_without_objects_passes_no_gate():
         ({"tolerance": -0.01}, "positive size"),
         ({"tolerance": math.nan}, "finite number"),
         ({"tolerance": 0.1, "noise_limit": 0.01}, "below the tolerance"),
+        ({"tolerance": 0.002, "noise_limit": 2}, "2 points are 0.02"),
     ],
 )
 def test_a_mistaken_gate_is_an_error(arguments, message):
