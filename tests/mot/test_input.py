@@ -151,3 +151,11 @@ def test_huge_frames_and_text_ids_cost_nothing(clean):
         deteval.Predictions.from_arrays(**columns(PREDICTED)),
     )
     assert deteval.evaluate("mot", truth, predictions)["HOTA"] == clean["HOTA"]
+
+
+@pytest.mark.parametrize("options", [{}, {"sequences": ["walk-01", "walk-02"]}])
+def test_a_lone_file_is_no_batch_of_several_sequences(deteval_examples, options):
+    mot = deteval_examples["mot"]
+    evaluator = deteval.Evaluator("mot", mot.ground_truth, **options)
+    with pytest.raises(InputError, match="a lone file does not say which of 'walk-01', 'walk-02'"):
+        evaluator.add(mot.predictions["steady"] / "walk-01.txt", units=["walk-01"])

@@ -89,6 +89,11 @@ def sequence_positions(
     position, given = units.position_by_text, [str(key) for key in predictions.unit.keys]
     if len(given) == len(units) == 1 and LONE_SEQUENCE in (*given, *position):
         given = list(position)
+    if predictions.file_per_unit and given == [LONE_SEQUENCE] and given[0] not in position:
+        raise InputError(
+            f"{predictions.source.name}: a lone file does not say which of {some(position)} it holds. "
+            "Give the folder that has a <sequence>.txt for each."
+        )
     missing = [] if predictions.is_partial else sorted(position.keys() - given)
     left_over = [] if is_subset else [name for name in given if name not in position]
     if left_over or (missing and predictions.file_per_unit):
