@@ -1,4 +1,4 @@
-"""COCO and MOTChallenge input, written by hand or drawn at random."""
+"""COCO and MOTChallenge input, spelt out or drawn at random."""
 
 import json
 
