@@ -8,11 +8,12 @@ import msgspec
 import numpy as np
 
 from deteval.data.catalog import Classes, Units
+from deteval.data.columns import checked_boxes
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.predictions import Predictions
 from deteval.errors import InputError, counted
 from deteval.formats.cache import decode_once
-from deteval.formats.coco_records import Box, Category, Id, JsonList, checked_boxes, ids_of, image_entries
+from deteval.formats.coco_records import Box, Category, Id, JsonList, ids_of, image_entries
 from deteval.formats.coco_results import decode_results
 from deteval.formats.coco_shapes import ABSENT, CocoShapes, read_masks
 from deteval.formats.json_file import decode_json
@@ -57,7 +58,7 @@ def _decode_ground_truth(stream: BinaryIO, path: Path) -> GroundTruth:
         source,
     )
     unit = units.index(ids_of(annotations, "image_id", source), source, "Add it to `images`.")
-    boxes = checked_boxes(number_rows(annotations, "bbox", 4), source)
+    boxes = checked_boxes(number_rows(annotations, "bbox", 4), "xywh", source)
 
     area = number_column(annotations, "area")
     shapes = CocoShapes(source, annotations, is_truth=True)

@@ -6,8 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from deteval.data import columns
-from deteval.data.arrays import Floats, Indices
+from deteval.data.arrays import Indices
 from deteval.data.keys import KeyColumn, as_key
 from deteval.data.source import Source
 from deteval.errors import InputError, shorten
@@ -51,9 +50,3 @@ def checked_ids(codes: Indices, position: dict[Id, int], field: str, source: Sou
         return KeyColumn(keys, codes)
     # Row by row, for the error to name the rows.
     return KeyColumn.of(np.array(list(position), object)[codes], field, source)
-
-
-def checked_boxes(numbers: Floats, source: Source) -> Floats:
-    boxes = columns.box_column(numbers, "xywh", source, owned=True)
-    columns.inverted_boxes(boxes, "xywh", source)
-    return boxes

@@ -20,7 +20,7 @@ from deteval.data.shapes import UnreadShapes, boxes_round
 from deteval.data.source import Source
 from deteval.errors import InputError
 from deteval.files import size_of
-from deteval.formats.coco_records import Box, Id, JsonList, checked_boxes, checked_ids, ids_of
+from deteval.formats.coco_records import Box, Id, JsonList, checked_ids, ids_of
 from deteval.formats.coco_shapes import ABSENT, CocoShapes, Compressed, PackedShapes
 from deteval.formats.growing import Growing
 from deteval.formats.json_file import NOT_AS_EXPECTED, decode_in_pieces, decode_json
@@ -71,7 +71,7 @@ def _regular_results(stream: BinaryIO, source: Source) -> Predictions | None:
     given = numbers.values.reshape(-1, 4)
     unboxed = np.isnan(given[:, 0])
     if not unboxed.any():
-        boxes, extras = checked_boxes(given, source), {}
+        boxes, extras = columns.checked_boxes(given, "xywh", source), {}
     elif not (unboxed.all() and shapes):
         return None
     elif shapes.has_masks:
@@ -87,7 +87,7 @@ def _any_results(results: list[_AnyResult], source: Source) -> Predictions:
     given, shapes, extras = number_rows(results, "bbox", 4), CocoShapes(source, results, is_truth=False), {}
     boxed = ~np.isnan(given[:, 0])
     if boxed.all():
-        boxes = checked_boxes(given, source)
+        boxes = columns.checked_boxes(given, "xywh", source)
     else:
         boxes, extras["area"] = _measure_shapes(shapes, given, boxed)
     # The records take far more memory than their columns, and no masks or poses are scored if the first has none.
@@ -118,7 +118,7 @@ def _measure_shapes(shapes: CocoShapes, boxes: Floats, boxed: Flags) -> tuple[Fl
         lambda row: "the result has no `bbox`",
         "Give one as [x, y, width, height].",
     )
-    boxes[boxed] = checked_boxes(boxes[boxed], shapes.source.subset(np.flatnonzero(boxed)))
+    boxes[boxed] = columns.checked_boxes(boxes[boxed], "xywh", shapes.source.subset(np.flatnonzero(boxed)))
     if (posed := ~boxed & ~masked).any():
         boxes[posed] = boxes_round(shapes.select(posed).keypoints)
     masks, doubts = shapes.select(masked).masks(np.full((masked.sum(), 2), np.nan))

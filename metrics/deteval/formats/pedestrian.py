@@ -9,10 +9,11 @@ import numpy as np
 
 from deteval.data.arrays import Array
 from deteval.data.catalog import Classes, Units
+from deteval.data.columns import checked_boxes
 from deteval.data.ground_truth import GroundTruth
 from deteval.formats.cache import decode_once
 from deteval.formats.coco import read_predictions
-from deteval.formats.coco_records import Box, Category, Id, JsonList, checked_boxes, ids_of, image_entries
+from deteval.formats.coco_records import Box, Category, Id, JsonList, ids_of, image_entries
 from deteval.formats.json_file import decode_json
 from deteval.kernels.records import number_rows
 
@@ -70,7 +71,7 @@ def _decode_ground_truth(stream: BinaryIO, path: Path) -> GroundTruth:
         classes=classes,
         unit=units.index(ids_of(annotations, "image_id", source), source, "Add it to `images`."),
         label=classes.index(ids_of(annotations, "category_id", source), source, "Add it to `categories`."),
-        boxes=checked_boxes(number_rows(annotations, "bbox", 4), source),
+        boxes=checked_boxes(number_rows(annotations, "bbox", 4), "xywh", source),
         extras=extras,
     )
 
