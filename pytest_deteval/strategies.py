@@ -89,7 +89,17 @@ def _scenes(draw: st.DrawFn, stage: Scene, crowds: bool, occlusion: bool = False
         objects += [box.but(track=number * stage.has_sequences) for box in true]
         # A step of 1 leads to the next object's id, and one of 4 to an id that no object has.
         detections += [box.but(track=(number + box.track) * stage.has_tracks) for box in found]
-    return stage.but(objects=_valid(objects, stage.has_sequences), detections=_valid(detections, stage.has_tracks))
+    return stage.but(
+        objects=draw(_thinned(_valid(objects, stage.has_sequences), stage)),
+        detections=draw(_thinned(_valid(detections, stage.has_tracks), stage)),
+    )
+
+
+@st.composite
+def _thinned(draw: st.DrawFn, boxes: Sequence[Box], stage: Scene) -> list[Box]:
+    """Now and then without a whole unit. A choice for each box lets shrinking drop it and leave the others be."""
+    emptied = draw(st.sampled_from((None,) * 15 + stage.units))
+    return [box for box in boxes if draw(_KEPT) and box.unit != emptied]
 
 
 @st.composite
@@ -137,4 +147,5 @@ def _first_of_each(boxes: Iterable[Box], key: Callable[[Box], object]) -> list[B
 
 
 _BOXES = boxes()
+_KEPT = st.sampled_from([False] + [True] * 15)
 _ERROR = st.sampled_from([error for error, weight in _ERRORS.items() for _ in range(weight)])

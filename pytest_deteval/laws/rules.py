@@ -144,6 +144,8 @@ def _identity_switch(subject: Subject, scene: Scene) -> Findings:
 
 
 def _shards(subject: Subject, scene: Scene) -> Findings:
+    # Some protocols break ties by the order of the rows, and shards have none between them but that of their units.
+    scene = scene.but(detections=sorted(scene.detections, key=lambda box: box.unit))
     whole, shards = subject.score(scene), []
     for units in filter(None, (scene.units[:1], scene.units[1:])):
         shard = scene.of_units(units)

@@ -104,8 +104,9 @@ def test_a_law_is_a_test_item(repo):
     repo.pytester.makeconftest(METRICS.replace("len(predictions) / len(truth)", "min(len(predictions), 1)"))
     repo.set_tests("""
         from pytest_deteval.laws import parametrize_with_laws
+        from pytest_deteval.strategies import Box, Scene
 
-        @parametrize_with_laws("share_found", examples=10)
+        @parametrize_with_laws("share_found", scenes=Scene(objects=(Box((0, 0, 64, 64)),), classes=(0, 1)))
         def test_laws(law):
             law.check()
     """)

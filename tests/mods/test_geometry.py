@@ -29,6 +29,7 @@ def covered(windows, polygons, *, outside=False, bitmap=None, patches=()):
     ).tolist()
 
 
+@pytest.mark.skipif(cv2.__version__.startswith(("4.9.", "4.10.")), reason="its fillPoly is not that of 4.6 and 4.11")
 @given(seed=st.integers(0, 10_000), outside=st.booleans())
 def test_counts_equal_those_of_a_drawn_mask(seed, outside):
     generator, size = np.random.default_rng(seed), (200, 60)
