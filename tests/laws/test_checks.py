@@ -128,9 +128,12 @@ def test_a_protocol_that_writes_to_its_input(monkeypatch):
 
 
 def test_evidence_that_depends_on_other_images_does_not_shard():
+    highest = [0]
+
     @deteval.unit_metric(better=None, high=math.inf, data="tracks", summarize=lambda total: total["ids"])
     def highest_id(truth, predictions):
-        return {"ids": truth.track.max(initial=0)}
+        highest[0] += len(set(truth.track))
+        return {"ids": highest[0]}
 
     assert "highest_id breaks the law 'shards'" in failure_of(laws_of("highest_id")["shards"].check)
 
