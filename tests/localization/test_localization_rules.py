@@ -189,3 +189,8 @@ def test_gates_slices_and_the_bootstrap_work_from_a_stored_baseline(tmp_path, sc
         assert_map_at_least(worse, 0.6)
     misses = compare(baseline, worse, resamples=100)["FN"]
     assert 0 < misses.low < misses.delta == 20 < misses.high
+
+
+def test_a_class_map_that_drops_the_only_class_drops_its_scores_too(deteval_examples):
+    result = deteval_examples["localization"].evaluate("steady", class_map={"object": None})
+    assert (result["TP"], result["FP"], result["Recall"]) == (0, 0, 0)

@@ -107,7 +107,9 @@ def _with_scores(predictions: Predictions, path: Path) -> Predictions:
             f"{predictions.source.name}: the option `scores` names the score file of a cascade file that was read "
             "without one. These predictions bring their own scores, or take them as scores= in from_arrays."
         )
-    return localization.with_scores(predictions, path)
+    scored = localization.with_scores(predictions, path)
+    # A cascade file has one class, so a class map keeps all of its boxes or none.
+    return scored if len(predictions) else replace(scored, scores=np.zeros(0))
 
 
 def _with_shared_flags(truth: GroundTruth) -> GroundTruth:
