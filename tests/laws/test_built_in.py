@@ -60,7 +60,12 @@ def tracking(stage, prefix=""):
     label, frames = stage.classes[0], stage.frames
     gap = [Box(A, 0, label, frames[0]), Box(B, 0, label, frames[1], 1), Box(A, 0, label, frames[2])]
     reason = "a gap in the true track counts, and a track never found has none"
-    return [EMPTY_PART, Exempt("perfect", reason, f"{prefix}Frag", stage.but(objects=gap))]
+    one_sided = stage.but(units=(0, 1), objects=gap[:1], detections=[Box(B, 1, label, frames[0])])
+    return [
+        EMPTY_PART,
+        Exempt("perfect", reason, f"{prefix}Frag", stage.but(objects=gap)),
+        Exempt("false_positive", FRAMES_COUNTED, f"{prefix}FP_per_frame", one_sided),
+    ]
 
 
 def with_masks(stage, prefix=""):
@@ -74,13 +79,12 @@ def with_masks(stage, prefix=""):
     forced = lost_late.but(detections=elsewhere)
     hit = [Box(A, 0, label, frame, score=0.5) for frame in (first, middle)]
     uneven = stage.but(objects=hit, detections=[*hit, elsewhere[0].but(score=0.875), elsewhere[1].but(score=0.0625)])
+    short_partner = "a true track must take a partner, and a short one is wrong less often"
     return [
         *tracking(stage, prefix),
-        Exempt(
-            "false_positive",
-            "a true track must take a partner, and a short one is wrong less often",
-            (f"{prefix}[JF]-*", f"{prefix}J&F"),
-            forced,
+        *(
+            Exempt(law, short_partner, (f"{prefix}[JF]-*", f"{prefix}J&F"), forced)
+            for law in ("false_positive", "identity_switch")
         ),
         Exempt("rescaling_scores", "a track's score is the mean of its scores", f"{prefix}AP_*", uneven),
         *(Exempt(law, "a track that starts badly decays less", decay, lost_late) for law in ("perfect", "lost_match")),
@@ -89,6 +93,7 @@ def with_masks(stage, prefix=""):
     ]
 
 
+FRAMES_COUNTED = "TrackEval counts a sequence's frames only once it has boxes on both sides"
 EMPTY_PART = Exempt("perfect", "a sequence or class with nothing to track scores 0, as in TrackEval", "*/*")
 MOT = Scene(kind="tracks", classes=(1,), frames=range(1, 4))
 MOTS = MOT.but(kind="mask tracks", classes=(2,))
