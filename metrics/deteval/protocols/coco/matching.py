@@ -63,16 +63,25 @@ def match(truth: GroundTruth, predictions: Predictions, options: CocoOptions, wa
         pairs = geometry.overlaps(truth, true_rows, predictions, wanted, min(NEARBY, thresholds.min()), options)
         return pairs, neighbours.survey_rows(pairs, label, objects.label, thresholds[0], thresholds.min())
 
+    def line_up() -> Array:
+        rows = np.flatnonzero(objects.bands)
+        hashes = object_hashes(truth, options)[true_rows[rows]]
+        return rows[box_errors.lined_up(objects.unit[rows], hashes, len(truth.units))]
+
     if options.classes is None and np.bincount(unit).max(initial=0) <= options.caps[-1]:
         # Every detection counts, so its overlaps need not wait for its rank.
-        (order, detections), (pairs, surveyed) = run_both(rank, lambda: overlap(unit), len(predictions))
+        ((order, detections), counted_objects), (pairs, surveyed) = run_both(
+            lambda: (rank(), line_up()), lambda: overlap(unit), len(predictions)
+        )
     else:
         order, detections = rank()
         wanted = np.full_like(unit, -1)
         wanted[order] = detections["unit"]
-        pairs, surveyed = overlap(wanted)
+        counted_objects, (pairs, surveyed) = run_both(line_up, lambda: overlap(wanted), len(predictions))
     surveyed = surveyed.take(order)
     contenders = np.flatnonzero(surveyed >= neighbours.CONTENDER)
+    # Only the order within an image matters, and an image's pairs lie together in memory.
+    contenders = contenders.take(order_by_group(detections["unit"].take(contenders), len(truth.units))[0])
     turns = order.take(contenders)
 
     chunks = range(0, len(thresholds), LANES_PER_BAND)
@@ -104,11 +113,6 @@ def match(truth: GroundTruth, predictions: Predictions, options: CocoOptions, wa
             f"{truth.source.name}: `ignore` is set on {counted(flagged, 'annotation')}. As in pycocotools it has no "
             "effect; `iscrowd` is what leaves an object out."
         )
-    counted_objects = np.flatnonzero(objects.bands)
-    counted_objects = counted_objects[
-        np.argsort(object_hashes(truth, options)[true_rows[counted_objects]], kind="stable")
-    ]
-    counted_objects = counted_objects[order_by_group(objects.unit[counted_objects], len(truth.units))[0]]
     object_table = {"unit": objects.unit, "label": objects.label, "bands": objects.bands, **fates}
     tables: Tables = {
         "objects": {name: column[counted_objects] for name, column in object_table.items()},
