@@ -12,6 +12,8 @@ from workload import FULL, SMALL, Peer, Workload, faster, memory, repeat_sequenc
 MOT20 = [(429, 46), (2782, 56), (2405, 130), (3315, 195)]
 # motrics counts switches and fragments differently from TrackEval, so MOTA is not compared.
 COMPARED = {"HOTA": ["HOTA", "DetA", "AssA"], "Identity": ["IDF1"]}
+# In crowds it also breaks a tie otherwise, which moves AssA by 3e-8. There TrackEval itself checks HOTA and AssA.
+UNTOUCHED_BY_TIES = {"HOTA": ["DetA"], "Identity": ["IDF1"]}
 
 
 def job(folder):
@@ -54,7 +56,7 @@ def combined_results(trackeval, datasets, families=("HOTA", "CLEAR", "Identity")
     return [trackers["ours"]["COMBINED_SEQ"] for trackers in results.values()]
 
 
-def peer(module, job):
+def peer(module, compared, job):
     trackeval = importlib.import_module(module)
 
     def run():
@@ -69,12 +71,12 @@ def peer(module, job):
         )
         [result] = combined_results(trackeval, [dataset])
         families = result["pedestrian"]
-        return {name: np.mean(families[family][name]) for family, names in COMPARED.items() for name in names}
+        return {name: np.mean(families[family][name]) for family, names in compared.items() for name in names}
 
     return run
 
 
-MOTRICS = Peer("motrics", partial(peer, "motrics.compat.trackeval"))
+MOTRICS = Peer("motrics", partial(peer, "motrics.compat.trackeval", COMPARED))
 
 
 def untuned(name, description, sequences):
@@ -97,7 +99,10 @@ WORKLOADS = [
         {SMALL: partial(write, [(25, 20)] * 2), FULL: partial(write, MOT20)},
         partial(repeat_sequences, "*", "*"),
         tenfold_routes=["files"],
-        peers=[MOTRICS],
+        peers=[
+            Peer("motrics", partial(peer, "motrics.compat.trackeval", UNTOUCHED_BY_TIES)),
+            Peer("trackeval", partial(peer, "trackeval", COMPARED)),
+        ],
         targets=[faster("files", 10), memory("files", 500)],
     ),
     Workload("mot17", "MOT17's training set", job, {FULL: None}, peers=[MOTRICS], targets=[faster("files", 6)]),
