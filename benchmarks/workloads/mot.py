@@ -12,8 +12,8 @@ from workload import FULL, SMALL, Peer, Workload, faster, memory, repeat_sequenc
 MOT20 = [(429, 46), (2782, 56), (2405, 130), (3315, 195)]
 # motrics counts switches and fragments differently from TrackEval, so MOTA is not compared.
 COMPARED = {"HOTA": ["HOTA", "DetA", "AssA"], "Identity": ["IDF1"]}
-# In crowds it also breaks a tie otherwise, which moves AssA by 3e-8. There TrackEval itself checks HOTA and AssA.
-UNTOUCHED_BY_TIES = {"HOTA": ["DetA"], "Identity": ["IDF1"]}
+# In crowds its HOTA, DetA and AssA are also 3e-8 off TrackEval's, so there TrackEval itself checks those.
+COMPARED_IN_CROWDS = {"Identity": ["IDF1"]}
 
 
 def job(folder):
@@ -100,7 +100,7 @@ WORKLOADS = [
         partial(repeat_sequences, "*", "*"),
         tenfold_routes=["files"],
         peers=[
-            Peer("motrics", partial(peer, "motrics.compat.trackeval", UNTOUCHED_BY_TIES)),
+            Peer("motrics", partial(peer, "motrics.compat.trackeval", COMPARED_IN_CROWDS)),
             Peer("trackeval", partial(peer, "trackeval", COMPARED)),
         ],
         targets=[faster("files", 10), memory("files", 500)],
