@@ -25,7 +25,7 @@ _PLACES = sorted(product((0, 16, 32, 128), (0, 16, 128)), key=sum)
 _ERRORS = {
     (0, 0, 0, 0): 4,
     (1, 0, 0, 0): 2,  # IoU 7/9
-    (0, 0, 0, -4): 1,  # 1/2
+    (0, 0, 0, -4): 2,  # 1/2
     (0, 0, -2, 0): 1,  # 3/4
     (2, 0, 0, 0): 1,  # 3/5
     (3, 0, 0, 0): 1,  # 5/11
@@ -60,7 +60,7 @@ def scenes(
     poses: bool = False,
     occlusion: bool = False,
 ) -> st.SearchStrategy[Scene]:
-    """Up to three images, with misses, duplicates, wrong classes, stray boxes and empty images."""
+    """Up to four images, with misses, duplicates, wrong classes, stray boxes and empty images."""
     if masks and poses:
         raise ValueError("A scene has masks or poses, not both.")
     kind: Kind = "masks" if masks else "poses" if poses else "boxes"
@@ -89,6 +89,10 @@ def _scenes(draw: st.DrawFn, stage: Scene, crowds: bool, occlusion: bool = False
         objects += [box.but(track=number * stage.has_sequences) for box in true]
         # A step of 1 leads to the next object's id, and one of 4 to an id that no object has.
         detections += [box.but(track=(number + box.track) * stage.has_tracks) for box in found]
+    if not stage.has_sequences and draw(st.sampled_from([False, False, True])):
+        # An image with nothing to find matters only beside one whose detections it outranks, which is rare by chance.
+        stage = stage.but(units=(*stage.units, len(stage.units)))
+        detections += [box.but(unit=stage.units[-1], score=draw(st.sampled_from(_SCORES))) for box in detections[:1]]
     return stage.but(
         objects=draw(_thinned(_valid(objects, stage.has_sequences), stage)),
         detections=draw(_thinned(_valid(detections, stage.has_tracks), stage)),

@@ -10,12 +10,15 @@ from deteval import Rows
 from deteval.protocols.custom.alignment import aligned
 from pytest_deteval import limits
 from pytest_deteval.laws.findings import TOLERANCE, same
-from pytest_deteval.laws.search import DEFAULT_EXAMPLES, CounterExample, as_code, sample, smallest
+from pytest_deteval.laws.search import CounterExample, as_code, sample, smallest
 from pytest_deteval.laws.subject import Subject
 from pytest_deteval.laws.variations import untied
 from pytest_deteval.scenes import Scene
 
 __tracebackhide__ = True
+
+# More than for a law, which adds to a scene what it needs. Here a mistake shows only if chance brings its scene.
+EXAMPLES = 500
 
 
 class _Difference(NamedTuple):
@@ -33,7 +36,7 @@ def assert_agreement(
     scenes: SearchStrategy[Scene] | Scene | None = None,
     ties: bool = True,
     tolerance: float = TOLERANCE,
-    examples: int = DEFAULT_EXAMPLES,
+    examples: int = EXAMPLES,
     seed: int = 0,
 ) -> None:
     """Fails, with the smallest scene found, if `function(truth, predictions)` differs from a protocol's metric.

@@ -76,14 +76,14 @@ def test_a_scene_prints_as_python_and_is_valid_input(kind):
 
 def test_hypothesis_reports_a_scene_that_can_be_pasted():
     @given(strategies.scenes())
-    def nothing_matches(scene):
-        assert not EVENTS["match"](scene)
+    def nothing_to_find(scene):
+        assert not scene.objects
 
     with pytest.raises(AssertionError) as caught:
-        nothing_matches()
-    call = "\n".join(caught.value.__notes__).partition("nothing_matches")[2].partition("\n)")[0]
+        nothing_to_find()
+    call = "\n".join(caught.value.__notes__).partition("nothing_to_find")[2].partition("\n)")[0]
     scene = eval(f"dict{call})", {"Box": Box, "Scene": Scene})["scene"]
-    assert scene.objects == scene.detections == (Box((0, 0, 64, 64)),)
+    assert (scene.objects, scene.detections, scene.units) == ((Box((0, 0, 64, 64)),), (), (0,))
 
 
 @given(strategies.masks())
