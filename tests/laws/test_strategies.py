@@ -50,7 +50,7 @@ EVENTS = {
 
 @pytest.mark.parametrize("scenes", [strategies.scenes(), strategies.videos()], ids=["images", "videos"])
 def test_every_event_really_occurs(scenes):
-    drawn = sample(scenes, 300, 0)
+    drawn = sample(scenes, 500, 0)
     counts = Counter(name for scene in drawn for name, occurs in EVENTS.items() if occurs(scene))
     assert {name: counts[name] for name in EVENTS if counts[name] < 3} == {}
     assert counts["match"] > len(drawn) / 3
