@@ -1,8 +1,7 @@
 """From two inputs to a Result."""
 
-from concurrent.futures import Executor
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from deteval.data.ground_truth import GroundTruth
 from deteval.data.predictions import Predictions
@@ -13,13 +12,16 @@ from deteval.protocols import find_protocol
 from deteval.results.result import Result
 from deteval.trial import Trial, given_predictions, given_truth
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 
 def evaluate(
     protocol: str,
     ground_truth: GroundTruth | PathLike,
     predictions: Predictions | PathLike,
     *,
-    executor: Executor | None = None,
+    executor: "Executor | None" = None,
     **options: Any,
 ) -> Result:
     """Scores predictions by a protocol's rules. Each input is a path or a loaded object.
