@@ -20,7 +20,6 @@ ctypedef double[::1] DoublesOut
 ctypedef double[:, ::1] DoubleRowsOut
 ctypedef double[:, :, ::1] DoubleBlocksOut
 ctypedef int32_t[::1] IndicesOut
-ctypedef int32_t[:, ::1] IndexRowsOut
 ctypedef int64_t[::1] LongsOut
 ctypedef uint8_t[::1] BytesOut
 ctypedef uint64_t[::1] WordsOut
